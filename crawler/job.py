@@ -1,0 +1,38 @@
+"""One source to read, and how. `python -m picsense.crawler` takes a job's JSON as its first line of input."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Scope(BaseModel):
+    """How much of a source to take. It is remembered with the source."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    depth: int = Field(default=20, ge=0, description="Follow links at most this far from the start page.")
+    max_pages: int = Field(default=10_000, ge=1, description="Stop a site's crawl after this many pages.")
+    max_images: int | None = Field(
+        default=None, ge=1, description="Take at most this many pictures (from a search service: 1,000)."
+    )
+    include: list[str] = Field(default=[], description="Take only addresses that match one of these globs.")
+    exclude: list[str] = Field(default=[], description="Leave out addresses that match one of these globs.")
+    min_size: int = Field(
+        default=0, ge=0, description="Leave out pictures with a side under this many pixels."
+    )
+    allow_hosts: list[str] = Field(default=[], description="Private HOST[:PORT]s that may be contacted.")
+    root: Path | None = Field(default=None, description="The folder under which a table's files may lie.")
+    searxng_url: str | None = Field(default=None, description="The address of your SearXNG instance.")
+
+
+class Job(BaseModel):
+    source: str
+    """A URL, an absolute path, or `service:query`."""
+    scope: Scope = Scope()
+    collection: Path
+    inbox: Path
+    """Where the batches go."""
+    known: Path | None = None
+    """The folder that `Known.read` reads; none for a new source."""
+    shard: tuple[int, int] = (0, 1)
+    """(i, n): of a table's picture hosts, download only from those that hash to i of n."""

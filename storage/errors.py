@@ -1,0 +1,9 @@
+"""The errors that people see. They live in the lowest layer so that every layer can raise them."""
+
+
+class PicsenseError(Exception):
+    """A failure whose message is one line naming the cause and the mend."""
+
+
+class UsageError(PicsenseError):
+    """A wrong call or query."""
