@@ -1,0 +1,117 @@
+"""What words mean to a collection: which are one term, and which can name a topic."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from typing import NamedTuple, Self
+
+from Stemmer import Stemmer
+
+from picsense.tasks.text.languages import (
+    LANGUAGES_OF,
+    STEMMED,
+    detect_languages,
+    script_of,
+    stop_words,
+    vague_words,
+)
+
+WORDS_REMEMBERED = 200_000
+LONGEST_WORD = 40
+FILE_WORDS = frozenset(
+    """avif bmp gif heic ico jpeg jpg png svg tif tiff webp asp aspx htm html pdf php
+    http https www com org dsc dscf dscn img px""".split()  # noqa: SIM905
+)
+
+# Accents and optional vowel marks. Those of й, kana and Indic scripts make other letters, so they stay.
+_ACCENTS = re.compile("(?<!и)[\u0300-\u036f]|[\u0591-\u05c7\u064b-\u065f\u0640\u200c]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+_CODE = re.compile(
+    r"""^\d | \d{4} | \d\D+\d.*\D | ^[a-f]+\d[a-f\d]{4} | ^[a-f]{8,}$  # numbers, sizes, serials and hashes
+    | ' | ^[ぁ-ヿ]$""",
+    re.VERBOSE,
+)
+
+
+class Entry(NamedTuple):
+    term: str
+    topical: bool
+    vague: bool
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Stemming and stop words for a collection's languages (ISO 639-1 codes, commonest first).
+
+    A word is stemmed by the commonest language of its script, so it is one term wherever it stands.
+    """
+
+    languages: tuple[str, ...]
+
+    @classmethod
+    def detect(cls, word_counts: Mapping[str, int]) -> Self:
+        return cls(detect_languages(word_counts))
+
+    def terms(self, words: Sequence[str]) -> list[str]:
+        """Folded and stemmed: "Cats" and "cat" are one term, as are "Café" and "cafe"."""
+        return [entry.term for entry in self.entries(words)]
+
+    def topical(self, words: Sequence[str]) -> list[bool]:
+        """False for BREAK, stop words, single letters, numbers, hashes and file extensions."""
+        return [entry.topical for entry in self.entries(words)]
+
+    def vague(self, words: Sequence[str]) -> list[bool]:
+        """True for words such as "new", "using" and "home": topical, but a last choice for a label."""
+        return [entry.vague for entry in self.entries(words)]
+
+    def entries(self, words: Sequence[str]) -> list[Entry]:
+        """All three answers in one pass."""
+        return list(map(_dictionary(self.languages), words))
+
+
+def fold(word: str) -> str:
+    """A word without its case and accents."""
+    if word.isascii():
+        return word.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()).replace(" ", "")
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS) or word
+
+
+@cache
+def _dictionary(languages: tuple[str, ...]) -> Callable[[str], Entry]:
+    return lru_cache(WORDS_REMEMBERED)(partial(_look_up, languages))
+
+
+def _look_up(languages: tuple[str, ...], word: str) -> Entry:
+    folded, lower = fold(word), word.casefold()
+    script = script_of(folded)
+    speech = _speech(languages, script)
+    # A stemmer must not be shared between threads, and costs next to nothing to make.
+    term = Stemmer(speech.stemmer, 0).stemWord(folded) if speech.stemmer else folded
+    topical = (
+        (1 if script in ("CJK", "HANGUL") else 2) <= len(folded) <= LONGEST_WORD
+        and lower not in speech.stop_words
+        and folded not in FILE_WORDS
+        and not _CODE.search(folded)
+    )
+    return Entry(term or folded, topical, not topical or lower in speech.vague_words)
+
+
+class _Speech(NamedTuple):
+    stemmer: str | None
+    stop_words: frozenset[str]
+    vague_words: frozenset[str]
+
+
+@cache
+def _speech(languages: tuple[str, ...], script: str) -> _Speech:
+    """How the collection's words in one script are read."""
+    known = LANGUAGES_OF.get(script, [])
+    spoken = [language for language in languages if language in known] or known[:1]
+    return _Speech(
+        stemmer=spoken[0] if spoken and spoken[0] in STEMMED else None,
+        stop_words=frozenset().union(*map(stop_words, spoken)),
+        vague_words=frozenset().union(*map(vague_words, spoken)),
+    )
