@@ -44,6 +44,7 @@ def _bert(graph: Graph) -> bytes:
 def _dinov2(graph: Graph, side: int) -> bytes:
     """RGB bytes in; the class token out."""
     weights, layers = graph.weights, graph.config["num_hidden_layers"]
+    graph.exact_layers = ("encoder.layer.0.mlp",)  # its outlying values cause over half of int8's error
     x = _patch_tokens(graph, side)
     for number in range(layers):
         layer = f"encoder.layer.{number}"

@@ -14,7 +14,7 @@ from picsense.tasks.models.catalogue import ModelId
 
 ENCODER_FILE = "encoder.onnx"
 CHECKPOINT_FILES = ("config.json", "model.safetensors")
-GRAPH_VERSION = 1  # raise it when architectures.py or graph.py writes a different graph
+GRAPH_VERSION = 2  # raise it when architectures.py or graph.py writes a different graph
 PROBE_SECONDS = 10
 
 

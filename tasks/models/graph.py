@@ -25,6 +25,7 @@ class Graph:
         self.weights = weights
         self.config = config
         self.quantised = quantised
+        self.exact_layers: tuple[str, ...] = ()  # name prefixes of the dense layers that stay in float32
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
@@ -38,7 +39,7 @@ class Graph:
     def linear(self, x: str, name: str, gain: Array | float = 1.0) -> str:
         """A dense layer, with its outputs multiplied by `gain` at no cost."""
         weight, bias = self.weights[f"{name}.weight"].T * gain, self.weights[f"{name}.bias"] * gain
-        if not self.quantised:
+        if not self.quantised or name.startswith(self.exact_layers):
             return self.add("Add", self.add("MatMul", x, weight), bias)
         codes, scales = _quantise(weight)
         return self.add("DynamicQuantizeMatMul", x, codes, scales, "", bias, domain=FUSED)
