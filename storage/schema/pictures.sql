@@ -1,0 +1,20 @@
+-- What each picture's pixels say: one row for each Description (tasks/visual/describe.py).
+CREATE TABLE pictures (
+    id VARCHAR PRIMARY KEY,
+    format VARCHAR,
+    width INTEGER,
+    height INTEGER,
+    bytes INTEGER,
+    colour VARCHAR,
+    taken TIMESTAMP,
+    blurry BOOLEAN,
+    dark BOOLEAN,
+    blank BOOLEAN,
+    paper FLOAT[168],
+    look BLOB,
+    sketch BLOB,
+    fingerprint BIGINT,
+    border FLOAT,
+    monochrome BOOLEAN,
+    run INTEGER
+);

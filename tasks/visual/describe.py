@@ -1,0 +1,121 @@
+"""Everything that is learnt from a picture's pixels."""
+
+import builtins
+import io
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from picsense.storage.pictures import PictureFiles, write_whole
+from picsense.tasks.visual import paper
+from picsense.tasks.visual.decode import Decoded, UndecodableError, decode, read_picture
+from picsense.tasks.visual.flags import quality_flags
+from picsense.tasks.visual.palette import is_monochrome, main_colour
+from picsense.tasks.visual.sketch import SKETCH_SIDE, content_box, fingerprint
+
+THUMBNAIL_QUALITY = 85
+LOOK_SCALE = 127
+
+
+@dataclass(frozen=True)
+class Description:
+    """A row of the table `pictures`."""
+
+    id: str
+    format: str
+    width: int
+    height: int
+    bytes: int
+    colour: str
+    taken: datetime | None
+    blurry: bool
+    dark: bool
+    blank: bool
+    paper: NDArray[np.float32]
+    look: builtins.bytes  # int8: a unit vector times LOOK_SCALE
+    sketch: builtins.bytes  # uint8, SKETCH_SIDE square, without the border
+    fingerprint: int
+    border: float  # the share of the area that is a plain border
+    monochrome: bool
+
+
+@dataclass(frozen=True)
+class Undecodable:
+    id: str
+    reason: str
+
+
+class Describer:
+    """A look is DINOv2's vector if `neural`, and otherwise the standardised 168 features."""
+
+    def __init__(self, neural: bool) -> None:
+        self._encoder = None
+        self.model, self.dimensions = "paper-168", paper.FEATURES
+        if neural:
+            from picsense.tasks.models.looks import LookEncoder  # loads onnxruntime
+
+            self._encoder = LookEncoder()
+            self.model, self.dimensions = str(self._encoder.model), self._encoder.dimensions
+
+    def describe(self, files: PictureFiles, images: Sequence[str]) -> list[Description | Undecodable]:
+        """Describe stored originals, in order and on all cores, and write their thumbnails."""
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return list(threads.map(partial(self._describe_stored, files), images))
+
+    def look_of(self, content: bytes) -> NDArray[np.int8]:
+        """The look of a picture that is in no collection. Raises UndecodableError."""
+        return np.frombuffer(self._description("", len(content), decode(content)).look, np.int8)
+
+    def _describe_stored(self, files: PictureFiles, image: str) -> Description | Undecodable:
+        try:
+            content = read_picture(files.original(image))
+            decoded = decode(content)
+        except UndecodableError as error:
+            return Undecodable(image, str(error))
+        write_whole(files.thumbnail(image), _jpeg(decoded.thumbnail))
+        return self._description(image, len(content), decoded)
+
+    def _description(self, image: str, file_size: int, decoded: Decoded) -> Description:
+        thumbnail = decoded.thumbnail
+        square = thumbnail.resize((paper.SIDE, paper.SIDE), Image.Resampling.BOX)
+        colours = np.asarray(square)
+        features = paper.paper_features(colours, np.asarray(square.convert("L")))
+        grey = thumbnail.convert("L")
+        levels = np.asarray(grey)
+        left, top, right, bottom = box = content_box(levels)
+        sketch = np.asarray(grey.resize((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BOX, box))
+        return Description(
+            id=image,
+            format=decoded.format,
+            width=decoded.size[0],
+            height=decoded.size[1],
+            bytes=file_size,
+            colour=main_colour(colours),
+            taken=decoded.taken,
+            **quality_flags(levels)._asdict(),
+            paper=features,
+            look=np.rint(self._look(thumbnail, features) * LOOK_SCALE).astype(np.int8).tobytes(),
+            sketch=sketch.tobytes(),
+            fingerprint=fingerprint(sketch),
+            border=1 - (right - left) * (bottom - top) / levels.size,
+            monochrome=is_monochrome(colours),
+        )
+
+    def _look(self, thumbnail: Image.Image, features: NDArray[np.float32]) -> NDArray[np.float32]:
+        if self._encoder is None:
+            return paper.paper_look(features)
+        square = thumbnail.resize((self._encoder.side, self._encoder.side), Image.Resampling.BICUBIC)
+        return self._encoder.encode(np.asarray(square)[np.newaxis])[0]
+
+
+def _jpeg(thumbnail: Image.Image) -> bytes:
+    content = io.BytesIO()
+    thumbnail.save(content, "JPEG", quality=THUMBNAIL_QUALITY, comment=b"")
+    return content.getvalue()

@@ -1,0 +1,51 @@
+"""What is kept of each picture to recognise its copies: a tiny grey sketch, and a hash of that."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsense.tasks.visual.compiled import compiled
+
+SKETCH_SIDE = 16
+BORDER_TOLERANCE = 24  # grey levels: JPEG ripples run into a border
+FREQUENCIES = 8
+COSINES = np.cos(np.outer(np.arange(FREQUENCIES), np.arange(SKETCH_SIDE) + 0.5) * np.pi / SKETCH_SIDE)
+
+Box = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+@compiled
+def content_box(grey: NDArray[np.uint8]) -> Box:
+    """The picture without its border: bars of one plain shade on opposite sides."""
+    height, width = grey.shape
+    top, bottom = _inside_bars(grey)
+    left, right = _inside_bars(grey.T)
+    return (
+        (left, top, right, bottom)
+        if min(right - left, bottom - top) >= SKETCH_SIDE
+        else (0, 0, width, height)
+    )
+
+
+@compiled
+def _inside_bars(grey: NDArray[np.uint8]) -> tuple[int, int]:
+    shade = np.int32(grey[0, 0])
+    before, after = _plain_rows(grey, shade), _plain_rows(grey[::-1], shade)
+    thickness = min(before, after)
+    return thickness, len(grey) - thickness
+
+
+@compiled
+def _plain_rows(grey: NDArray[np.uint8], shade: np.int32) -> int:
+    for y in range(len(grey)):
+        for level in grey[y]:
+            if abs(np.int32(level) - shade) > 2 * BORDER_TOLERANCE:
+                return y
+    return len(grey)
+
+
+def fingerprint(sketch: NDArray[np.uint8]) -> int:
+    """The signs of the 64 lowest frequencies, the same for a picture and its mirror image."""
+    spectrum = COSINES @ sketch @ COSINES.T
+    odd = spectrum[:, 1::2]  # mirroring negates these, so the strongest of them is made positive
+    odd *= np.sign(odd.flat[np.abs(odd).argmax()])
+    return int(np.packbits(spectrum > 0).view("<i8")[0])
