@@ -1,0 +1,1 @@
+"""The sample site that `picsense demo` draws, serves and crawls."""
