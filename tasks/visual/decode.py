@@ -72,39 +72,39 @@ def read_picture(path: Path) -> bytes:
         raise UndecodableError(f"unreadable: {error.strerror}") from error
 
 
-def decode(content: bytes) -> Decoded:
-    """The first frame, as a browser shows it. The bytes alone decide the format."""
+def decode(content: bytes, side: int = THUMBNAIL_SIDE) -> Decoded:
+    """The first frame, as a browser shows it, at most `side` pixels long. The bytes alone decide the format."""
     try:
         try:
-            return _decode_raster(Image.open(io.BytesIO(content), formats=FORMATS))
+            return _decode_raster(Image.open(io.BytesIO(content), formats=FORMATS), side)
         except UnidentifiedImageError:
-            return _decode_svg(content)
+            return _decode_svg(content, side)
     except Image.DecompressionBombError:
         raise UndecodableError(TOO_MANY_PIXELS) from None
     except DAMAGE as error:
         raise UndecodableError(f"damaged picture: {error}") from error
 
 
-def _fitted(size: tuple[int, int]) -> tuple[int, int]:
-    scale = THUMBNAIL_SIDE / max(size)
+def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
+    scale = side / max(size)
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _decode_svg(content: bytes) -> Decoded:
+def _decode_svg(content: bytes, side: int) -> Decoded:
     if (root := parse_svg(content)) is None:
         raise UndecodableError("not a picture")
     size = svg_size(root)
-    return Decoded(draw_svg(root, _fitted(size)), "svg", size)
+    return Decoded(draw_svg(root, _fitted(size, side)), "svg", size)
 
 
-def _decode_raster(source: ImageFile.ImageFile) -> Decoded:
+def _decode_raster(source: ImageFile.ImageFile, side: int) -> Decoded:
     size = source.size
     if size[0] * size[1] > MAX_PIXELS:
         raise UndecodableError(TOO_MANY_PIXELS)
-    source.draft(None, _fitted(size))
+    source.draft(None, _fitted(size, side))
     picture = eight_bit(source)
-    if max(picture.size) > THUMBNAIL_SIDE:
-        picture = picture.resize(_fitted(picture.size), Image.Resampling.BICUBIC, reducing_gap=2)
+    if max(picture.size) > side:
+        picture = picture.resize(_fitted(picture.size, side), Image.Resampling.BICUBIC, reducing_gap=2)
     picture = to_srgb(picture, source.info)
     orientation, taken = _read_exif(source)
     name = str(source.format)

@@ -18,7 +18,7 @@ from picsense.tasks.visual import paper
 from picsense.tasks.visual.decode import Decoded, UndecodableError, decode, read_picture
 from picsense.tasks.visual.flags import quality_flags
 from picsense.tasks.visual.palette import is_monochrome, main_colour
-from picsense.tasks.visual.sketch import SKETCH_SIDE, content_box, fingerprint
+from picsense.tasks.visual.sketch import content_box, draw_sketch, fingerprint
 
 THUMBNAIL_QUALITY = 85
 LOOK_SCALE = 127
@@ -40,7 +40,7 @@ class Description:
     blank: bool
     paper: NDArray[np.float32]
     look: builtins.bytes  # int8: a unit vector times LOOK_SCALE
-    sketch: builtins.bytes  # uint8, SKETCH_SIDE square, without the border
+    sketch: builtins.bytes  # a tiny grey square, without the border
     fingerprint: int
     border: float  # the share of the area that is a plain border
     monochrome: bool
@@ -90,7 +90,7 @@ class Describer:
         grey = thumbnail.convert("L")
         levels = np.asarray(grey)
         left, top, right, bottom = box = content_box(levels)
-        sketch = np.asarray(grey.resize((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BOX, box))
+        sketch = draw_sketch(grey, box)
         return Description(
             id=image,
             format=decoded.format,

@@ -2,11 +2,12 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from picsense.tasks.visual.compiled import compiled
 
 SKETCH_SIDE = 16
-BORDER_TOLERANCE = 24  # grey levels: JPEG ripples run into a border
+BORDER_NOISE, BORDER_RIPPLE = 8, 48  # grey levels, on average and at most: JPEG ripples run into a border
 FREQUENCIES = 8
 COSINES = np.cos(np.outer(np.arange(FREQUENCIES), np.arange(SKETCH_SIDE) + 0.5) * np.pi / SKETCH_SIDE)
 
@@ -28,19 +29,25 @@ def content_box(grey: NDArray[np.uint8]) -> Box:
 
 @compiled
 def _inside_bars(grey: NDArray[np.uint8]) -> tuple[int, int]:
-    shade = np.int32(grey[0, 0])
+    shade = float(grey[0, 0])
     before, after = _plain_rows(grey, shade), _plain_rows(grey[::-1], shade)
     thickness = min(before, after)
     return thickness, len(grey) - thickness
 
 
 @compiled
-def _plain_rows(grey: NDArray[np.uint8], shade: np.int32) -> int:
+def _plain_rows(grey: NDArray[np.uint8], shade: float) -> int:
     for y in range(len(grey)):
+        noise = 0.0
         for level in grey[y]:
-            if abs(np.int32(level) - shade) > 2 * BORDER_TOLERANCE:
+            noise += abs(level - shade)
+            if abs(level - shade) > BORDER_RIPPLE or noise > BORDER_NOISE * grey.shape[1]:
                 return y
     return len(grey)
+
+
+def draw_sketch(grey: Image.Image, box: Box | None = None) -> NDArray[np.uint8]:
+    return np.asarray(grey.resize((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BILINEAR, box, reducing_gap=2))
 
 
 def fingerprint(sketch: NDArray[np.uint8]) -> int:

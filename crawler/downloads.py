@@ -1,0 +1,123 @@
+"""Downloading pictures: each address once, many at a time, up to the source's limit."""
+
+import asyncio
+import re
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+
+from scrapy.http import Response
+
+from picsense.crawler.http.fetcher import Fetcher, referring
+from picsense.crawler.http.headers import check_opt_outs, robots_directives, version_of
+from picsense.crawler.http.refusal import Refusal
+from picsense.crawler.job import Job
+from picsense.crawler.output import Output
+from picsense.storage.known import Known
+from picsense.storage.records import Download, Unchanged
+
+WAITING_DOWNLOADS = 1000  # enough that one slow host seldom holds up the others
+ACCEPT_PICTURES = {"Accept": "image/*,*/*;q=0.5", "Accept-Encoding": "identity"}
+_HOST = re.compile(r"https?://([^/:?#]*).*", re.DOTALL)
+_HTML = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body|script|meta|title|div|h1|p)[\s>]",
+    re.IGNORECASE,
+)
+
+
+def is_html(content: bytes) -> bool:
+    return _HTML.match(content) is not None
+
+
+class Downloads:
+    """Takes the first `max_images` pictures that can be had, in the order in which they are asked for."""
+
+    def __init__(
+        self, job: Job, known: Known, output: Output, fetcher: Fetcher, tasks: asyncio.TaskGroup
+    ) -> None:
+        self._job, self._known, self._output, self._fetcher, self._tasks = job, known, output, fetcher, tasks
+        self._seen: set[int] = set()  # hashes take a fraction of the addresses' room
+        self._waiting = 0
+        self._one_ended = asyncio.Event()
+        self.taken = 0
+        self.cut_short = False
+
+    def __contains__(self, url: str) -> bool:
+        return hash(url) in self._seen
+
+    async def take(self, url: str, page: str | None, response: Response | None = None) -> None:
+        """Start a download, once there is room for it. With a `response`, nothing needs asking."""
+        if not await self._claim(url):
+            return
+        stored = self._known.downloads.get(url)
+        if (stored and stored.fresh) or not self._in_shard(url):
+            self.taken += 1
+        else:
+            self._waiting += 1
+            self._tasks.create_task(self._download(url, page, stored.version if stored else None, response))
+
+    async def count(self, image: str) -> bool:
+        """Count a picture that needs no download; false if it is past the limit."""
+        self.taken += await self._claim(image)
+        return image in self
+
+    async def settle(self) -> None:
+        while self._waiting:
+            await self._wait_for_one()
+
+    def notes(self) -> list[str]:
+        if self.cut_short:
+            return [f"Stopped at {self.taken:,} pictures. To go on, run it again with a higher --max-images."]
+        return []
+
+    async def _claim(self, address: str) -> bool:
+        if address in self:
+            return False
+        limit = self._job.scope.max_images or float("inf")
+        # At the limit, a download under way may yet fail and leave its place to this one.
+        while self._waiting >= WAITING_DOWNLOADS or (self._waiting and self.taken + self._waiting >= limit):
+            await self._wait_for_one()
+        if self.taken >= limit:
+            self.cut_short = True
+            return False
+        self._seen.add(hash(address))
+        return True
+
+    async def _wait_for_one(self) -> None:
+        self._one_ended.clear()
+        await self._one_ended.wait()
+
+    def _in_shard(self, url: str) -> bool:
+        index, count = self._job.shard
+        return count == 1 or zlib.crc32(_HOST.sub(r"\1", url.lower()).encode()) % count == index
+
+    async def _download(
+        self, url: str, page: str | None, version: str | None, response: Response | None
+    ) -> None:
+        try:
+            response = response or await self._fetcher.get(url, ACCEPT_PICTURES | referring(page), version)
+            self._output.write(self._record(url, response))
+            self.taken += 1
+        except Refusal as refusal:
+            self._output.write(refusal.skip(url))
+        self._waiting -= 1
+        self._one_ended.set()
+
+    def _record(self, url: str, response: Response) -> Download | Unchanged:
+        check_opt_outs(robots_directives(response))
+        if response.status == HTTPStatus.NOT_MODIFIED:
+            return Unchanged(url)
+        if not response.body or is_html(response.body):
+            raise Refusal(f"not a picture: it is {'a web page' if response.body else 'empty'}")
+        return Download(url, self._output.files.store(response.body), version_of(response))
+
+
+@asynccontextmanager
+async def downloading(job: Job, known: Known, output: Output, fetcher: Fetcher) -> AsyncIterator[Downloads]:
+    """Leaving waits for every download. A failure of our own, such as a full disk, ends them all."""
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            yield Downloads(job, known, output, fetcher, tasks)
+    except ExceptionGroup as group:
+        raise group.exceptions[0] from None

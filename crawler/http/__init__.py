@@ -1,0 +1,1 @@
+"""Fetching one address safely and politely, on Scrapy."""

@@ -1,0 +1,1 @@
+"""Sources on the disk: folders, saved pages, web archives and tables."""

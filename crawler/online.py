@@ -1,0 +1,40 @@
+"""The sources that need the network. Importing this loads Scrapy."""
+
+from collections.abc import Iterable
+
+from picsense.crawler.downloads import downloading
+from picsense.crawler.http.engine import run_crawl
+from picsense.crawler.http.fetcher import Fetcher
+from picsense.crawler.http.guard import Guard
+from picsense.crawler.job import Job
+from picsense.crawler.listed import wanted_downloads
+from picsense.crawler.output import Output
+from picsense.storage.known import Known
+from picsense.storage.records import Outcome, Record
+
+
+def read_site(job: Job, known: Known, output: Output) -> Outcome:
+    from picsense.crawler.site.crawl import SiteCrawl
+
+    async def crawl(fetcher: Fetcher) -> Outcome:
+        async with downloading(job, known, output, fetcher) as downloads:
+            return await SiteCrawl(job, known, output, fetcher, downloads).run()
+
+    return run_crawl(crawl, Guard(job.scope.allow_hosts, [job.source]))
+
+
+def download_listed(job: Job, known: Known, output: Output, records: Iterable[Record]) -> Outcome:
+    """Write a local source's records, and download the pictures that they name."""
+
+    async def crawl(fetcher: Fetcher) -> Outcome:
+        async with downloading(job, known, output, fetcher) as downloads:
+            for record in records:
+                if job.shard[0] == 0:
+                    output.write(record)
+                for url, page in wanted_downloads(record, known):
+                    await downloads.take(url, page)
+                if downloads.cut_short:
+                    break
+        return Outcome(notes=downloads.notes())
+
+    return run_crawl(crawl, Guard(job.scope.allow_hosts))

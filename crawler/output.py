@@ -1,0 +1,30 @@
+"""Where a job's records and pictures go."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from picsense.crawler.addresses import without_credentials
+from picsense.storage.pictures import PictureFiles
+from picsense.storage.records import Document, Record, Skip
+
+
+class Output:
+    def __init__(self, write: Callable[[Record], None], files: PictureFiles) -> None:
+        self._write, self.files = write, files
+        self.skips: Counter[str] = Counter()
+
+    def write(self, record: Record) -> None:
+        """Drops, in place, any user name and password in the record's addresses."""
+        if isinstance(record, Document):
+            record.key = without_credentials(record.key)
+            record.page = record.page and without_credentials(record.page)
+            record.links = list(map(without_credentials, record.links))
+            for appearance in record.appearances:
+                appearance.url = without_credentials(appearance.url)
+        elif isinstance(record, Skip):
+            record.url, record.reason = without_credentials(record.url), without_credentials(record.reason)
+            self.skips[record.reason] += 1
+        self._write(record)
+
+    def commonest_skip(self) -> str | None:
+        return self.skips.most_common(1)[0][0] if self.skips else None

@@ -1,0 +1,1 @@
+"""Crawling a web site."""

@@ -1,0 +1,138 @@
+"""Finding out what one of a site's addresses is, with no request where the collection already knows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+
+from picsense.crawler.addresses import PICTURE_SUFFIXES, file_name, suffix_of
+from picsense.crawler.downloads import is_html
+from picsense.crawler.http.fetcher import Fetcher, redirect_target, referring
+from picsense.crawler.http.headers import check_opt_outs, header, robots_directives, version_of
+from picsense.crawler.http.refusal import Refusal
+from picsense.crawler.pages.parse import PageRefused, parse_page
+from picsense.crawler.site.frontier import Visit
+from picsense.crawler.site.sitemaps import ListedPicture
+from picsense.storage.known import Known
+from picsense.storage.pictures import PictureFiles
+from picsense.storage.records import Appearance, Document, Record, Unchanged
+
+ACCEPT_PAGES = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - PICTURE_SUFFIXES
+NO_FOLLOWING = frozenset({"nofollow", "none"})
+PICTURE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8")  # for servers that name no type
+
+
+@dataclass
+class Page:
+    records: list[Record]
+    links: list[str]
+    pictures: list[str]
+    embedded: int = 0
+    """How many more pictures it holds as `data:` addresses."""
+
+
+@dataclass
+class Moved:
+    target: str
+
+
+@dataclass
+class Picture:
+    response: Response | None = None
+
+
+@dataclass
+class OtherFile:
+    content: bytes
+
+
+Finding = Page | Moved | Picture | OtherFile | Refusal
+
+
+def names_picture(url: str) -> bool:
+    """A wiki's `File:Cat.jpg` is a page about one."""
+    return suffix_of(url) in PICTURE_SUFFIXES and ":" not in file_name(url)
+
+
+class Reader:
+    def __init__(self, fetcher: Fetcher, known: Known, files: PictureFiles) -> None:
+        self._fetcher, self._known, self._files = fetcher, known, files
+
+    async def read(self, visit: Visit, listed: Sequence[ListedPicture] = ()) -> Finding:
+        """`listed` are the pictures that a sitemap gives for this page."""
+        url, stored = visit.url, self._known.documents.get(visit.url)
+        if names_picture(url) or (stored and stored.pictures == [url]):
+            return Picture()
+        if visit.referrer and suffix_of(url) in NOT_PAGES:
+            return Refusal(f"not a page: .{suffix_of(url)}")
+        if stored and any(picture.url not in stored.pictures for picture in listed):
+            stored = None
+        if stored and stored.fresh:
+            return Page([], stored.links, stored.pictures)
+        try:
+            headers = ACCEPT_PAGES | referring(visit.referrer)
+            response = await self._fetcher.hop(url, headers, stored.version if stored else None)
+            if stored and response.status == HTTPStatus.NOT_MODIFIED:
+                return _obeying(
+                    robots_directives(response), url, Page([Unchanged(url)], stored.links, stored.pictures)
+                )
+            return self._classify(url, response, listed)
+        except Refusal as refusal:
+            return refusal
+
+    def _classify(self, url: str, response: Response, listed: Sequence[ListedPicture]) -> Finding:
+        if target := redirect_target(response):
+            return Moved(target)
+        if response.body.startswith(PICTURE_SIGNATURES) or header(response, "Content-Type").startswith(
+            "image/"
+        ):
+            return Picture(response)
+        if not (isinstance(response, HtmlResponse) or is_html(response.body)):
+            return OtherFile(response.body)
+        try:
+            page = response if isinstance(response, TextResponse) else response.replace(cls=HtmlResponse)
+            parsed = parse_page(page, self._files)
+        except PageRefused as refused:
+            return Refusal(str(refused))
+        document = parsed.document
+        document.key, document.version = url, version_of(response)
+        _add_listed(document, listed)
+        directives = robots_directives(response) | parsed.robots
+        if directives & NO_FOLLOWING:
+            document.links = []
+        pictures = [appearance.url for appearance in document.appearances if not appearance.image]
+        embedded = len(document.appearances) - len(pictures)
+        return _obeying(directives, url, Page([document, *parsed.skips], document.links, pictures, embedded))
+
+
+def _obeying(directives: set[str], url: str, page: Page) -> Page:
+    """A page that opts out gives no text and no pictures, but its links still lead on."""
+    try:
+        check_opt_outs(directives)
+    except Refusal as refusal:
+        return Page([refusal.skip(url)], page.links, [])
+    return page
+
+
+def _add_listed(document: Document, listed: Sequence[ListedPicture]) -> None:
+    shown = {appearance.url for appearance in document.appearances}
+    for url, caption, licence in listed:
+        if url not in shown:
+            shown.add(url)
+            label = {"label": [len(document.paragraphs)]}
+            document.paragraphs.append(caption or name_words(url))
+            document.appearances.append(Appearance(url, blocks=label, caption=caption, license=licence))
+
+
+def picture_document(url: str, page: str | None) -> Document:
+    """For a picture that is only linked to, so that its name is all its text."""
+    return Document(
+        url, page, paragraphs=[name_words(url)], appearances=[Appearance(url, blocks={"label": [0]})]
+    )
+
+
+def name_words(url: str) -> str:
+    return file_name(url).rsplit(".", 1)[0].replace("_", " ").replace("-", " ")

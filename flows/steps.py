@@ -1,0 +1,58 @@
+"""What all our flows share: how a task is declared, how progress shows, and how a draft is opened."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from prefect import Task, task
+from prefect.cache_policies import NO_CACHE
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from picsense.storage.draft import Draft, open_draft
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Report = Callable[[int, int | None], None]
+
+console = Console(stderr=True)
+
+
+def step(name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
+    """A Prefect task. Its results go to the collection, so Prefect neither caches nor stores them."""
+    return task(name=name, cache_policy=NO_CACHE, persist_result=False)
+
+
+@contextmanager
+def progress(title: str, total: int | None = None) -> Iterator[Report]:
+    """A bar on the terminal. Yields a function that takes (done, total)."""
+    columns = (
+        SpinnerColumn(finished_text="✓"),
+        TextColumn("{task.description:<12}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bars:
+        bar = bars.add_task(title, total=total)
+        yield lambda done, total: bars.update(bar, completed=done, total=total)
+        done = bars.tasks[0].completed or 1
+        bars.update(bar, completed=done, total=done)
+
+
+@contextmanager
+def drafting(collection: Path, flow: str, parameters: Mapping[str, object]) -> Iterator[Draft]:
+    """Yield the collection's draft, and publish it unless the block fails."""
+
+    def say_waiting() -> None:
+        console.print(f"Waiting for another run on {collection} to finish.", markup=False)
+
+    with open_draft(collection, flow, parameters, say_waiting) as draft:
+        yield draft
+        publish(draft)
+
+
+@step("publish")
+def publish(draft: Draft) -> None:
+    draft.publish()

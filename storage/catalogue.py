@@ -1,0 +1,93 @@
+"""Reading what a collection holds and what it left out."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsense.storage.database import Database, Row, column, rows, value, vectors
+
+IMAGE_COLUMNS = "* EXCLUDE (entry, retired, run)"
+AMONG = "IN (SELECT unnest(?::VARCHAR[]))"
+
+
+def all_images(db: Database) -> list[Row]:
+    return rows(db, f"SELECT {IMAGE_COLUMNS} FROM catalogue WHERE NOT retired ORDER BY id")
+
+
+def images(db: Database, ids: Sequence[str]) -> list[Row]:
+    """These images in the order given, retired ones too, less any that the collection does not have."""
+    found = {row["id"]: row for row in rows(db, f"SELECT {IMAGE_COLUMNS} FROM catalogue WHERE id {AMONG}", list(ids))}
+    return [found[image] for image in ids if image in found]
+
+
+def shown_copies(db: Database, ids: Sequence[str]) -> dict[str, str]:
+    """For each of these images that is not retired, the copy of it that is shown."""
+    sql = f"SELECT id, coalesce(duplicate_of, id) FROM images WHERE id {AMONG}"
+    return dict(db.execute(sql, [list(ids)]).fetchall())
+
+
+def entry_numbers(db: Database, ids: Sequence[str]) -> dict[str, int]:
+    return dict(db.execute(f"SELECT id, entry FROM images WHERE id {AMONG}", [list(ids)]).fetchall())
+
+
+def other_copies(db: Database, image: str) -> list[str]:
+    sql = "SELECT id FROM images WHERE entry = (SELECT entry FROM images WHERE id = $1) AND id != $1 ORDER BY id"
+    return column(db, sql, image)
+
+
+def look(db: Database, image: str) -> NDArray[np.int8] | None:
+    found = value(db, "SELECT look FROM pictures WHERE id = ?", image)
+    return None if found is None else vectors([found])[0]
+
+
+def block_words(db: Database, entry: int) -> list[tuple[str, str, list[str]]]:
+    """(field, text, words) of each paragraph in an entry's blocks."""
+    return db.execute(
+        """SELECT DISTINCT field, text, words FROM entry_blocks JOIN block_paragraphs USING (block)
+        JOIN indexed_paragraphs USING (paragraph) JOIN paragraphs USING (id) WHERE entry = ? ORDER BY ALL""",
+        [entry],
+    ).fetchall()
+
+
+def skipped(db: Database, reason: str = "", limit: int | None = None) -> list[Row]:
+    sql = "SELECT url, reason FROM skipped WHERE starts_with(reason, ?) ORDER BY reason, url LIMIT ?"
+    return rows(db, sql, reason, limit)
+
+
+def skip_counts(db: Database) -> dict[str, int]:
+    """By kind of reason, which is what stands before its colon."""
+    sql = "SELECT split_part(reason, ':', 1) AS kind, count(*) FROM skipped GROUP BY kind ORDER BY 2 DESC, 1"
+    return dict(db.execute(sql).fetchall())
+
+
+def counts(db: Database) -> dict[str, int]:
+    return rows(
+        db,
+        """SELECT count(*) FILTER (NOT retired AND duplicate_of IS NULL) AS images,
+                  count(duplicate_of) AS duplicates, count(*) FILTER (retired) AS retired,
+                  (SELECT count(*) FROM pages) AS pages, (SELECT count(*) FROM topics) AS topics
+        FROM catalogue""",
+    )[0]
+
+
+def picture_bytes(db: Database) -> int:
+    return value(db, "SELECT coalesce(sum(bytes), 0) FROM pictures")
+
+
+def runs(db: Database, most: int = 20) -> list[Row]:
+    """The latest first."""
+    found = rows(
+        db,
+        """SELECT run, flow, parameters, strftime(started, $1) AS started, strftime(finished, $1) AS finished
+        FROM runs ORDER BY run DESC LIMIT $2""",
+        "%Y-%m-%dT%H:%M:%SZ",
+        most,
+    )
+    return [row | {"parameters": json.loads(row["parameters"])} for row in found]
+
+
+def size(db: Database) -> int:
+    """Every image, duplicates and retired ones included."""
+    return value(db, "SELECT count(*) FROM catalogue")

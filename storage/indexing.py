@@ -1,0 +1,127 @@
+"""Rebuilding the tables that search reads, from the crawl's tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from picsense.storage.database import Database, arrays, column, insert, run_script, staged, value, vectors
+from picsense.storage.draft import Draft
+
+PASSAGE_WORDS = 50  # paragraphs are added until a passage has this many words
+PASSAGE_LIMIT = 100  # and it is cut at this many
+PASSAGE_CHARACTERS = 700
+
+
+def set_stop_images_aside(draft: Draft) -> None:
+    run_script(draft.db, "stop_images", run=draft.run)
+
+
+def build_blocks(draft: Draft, word_break: str) -> None:
+    run_script(draft.db, "catalogue", run=draft.run)
+    run_script(
+        draft.db,
+        "blocks",
+        word_break=word_break,
+        passage_words=PASSAGE_WORDS,
+        passage_limit=PASSAGE_LIMIT,
+        passage_characters=PASSAGE_CHARACTERS,
+    )
+
+
+def word_counts(draft: Draft) -> dict[str, int]:
+    return dict(
+        draft.db.execute(
+            """SELECT word, count(*) FROM (SELECT unnest(words) AS word FROM paragraphs JOIN indexed_paragraphs USING (id))
+            GROUP BY word ORDER BY count(*) DESC, word"""
+        ).fetchall()
+    )
+
+
+def build_postings(
+    draft: Draft, words: Sequence[str], stems: Sequence[str], topical: Sequence[bool], word_break: str
+) -> None:
+    """`words` come commonest first, so that a term's first word is its spelling."""
+    vocabulary = {
+        "word": pa.array(words, pa.string()),
+        "stem": pa.array(stems, pa.string()),
+        "topical": pa.array(topical, pa.bool_()),
+        "place": np.arange(len(words)),
+    }
+    with staged(draft.db, vocabulary):
+        run_script(draft.db, "postings", word_break=word_break)
+
+
+def topical_postings(db: Database) -> tuple[NDArray[Any], ...]:
+    """(paragraph, term) for each occurrence of a topical term."""
+    return arrays(db, "SELECT paragraph, term FROM postings SEMI JOIN (FROM terms WHERE topical) USING (term)")
+
+
+def term_count(db: Database) -> int:
+    return value(db, "SELECT count(*) FROM terms")
+
+
+def spellings(db: Database) -> list[str]:
+    return column(db, "SELECT spelling FROM terms ORDER BY term")
+
+
+def store_term_vectors(draft: Draft, ttf: csr_array) -> None:
+    offsets = ttf.indptr.astype(np.int32)
+    columns = {
+        "entry": np.arange(ttf.shape[0]),
+        "terms": pa.ListArray.from_arrays(offsets, ttf.indices),
+        "ttf": pa.ListArray.from_arrays(offsets, ttf.data),
+    }
+    draft.db.execute("DELETE FROM term_vectors")
+    insert(draft.db, "term_vectors", columns, run=draft.run)
+
+
+def term_vectors(db: Database) -> csr_array:
+    """The (entries, terms) matrix of ttf."""
+    table = db.sql("SELECT terms, ttf FROM term_vectors ORDER BY entry").to_arrow_table()
+    terms, ttf = (table[name].combine_chunks() for name in ("terms", "ttf"))
+    shape = (len(table), term_count(db))
+    parts = (ttf.flatten(), terms.flatten(), terms.offsets)
+    return csr_array(tuple(np.array(part) for part in parts), shape=shape)
+
+
+def page_incidence(db: Database) -> tuple[NDArray[Any], ...]:
+    """(entry, page number) for each page that shows an image."""
+    return arrays(
+        db,
+        """SELECT DISTINCT entry, dense_rank() OVER (ORDER BY page) - 1
+        FROM (SELECT entry, unnest(pages) AS page FROM images) ORDER BY ALL""",
+    )
+
+
+def forget_meanings(draft: Draft) -> None:
+    draft.db.execute("DELETE FROM meanings")
+
+
+def passages_without_meaning(draft: Draft) -> list[tuple[int, str]]:
+    draft.db.execute("DELETE FROM meanings WHERE digest NOT IN (SELECT digest FROM passages)")
+    sql = "SELECT DISTINCT digest, text FROM passages ANTI JOIN meanings USING (digest) ORDER BY digest"
+    return draft.db.execute(sql).fetchall()
+
+
+def add_meanings(draft: Draft, digests: Sequence[int], meanings: NDArray[np.int8]) -> None:
+    columns = {"digest": pa.array(digests, pa.uint64()), "meaning": [meaning.tobytes() for meaning in meanings]}
+    insert(draft.db, "meanings", columns, run=draft.run)
+
+
+def build_entries(draft: Draft) -> None:
+    run_script(draft.db, "entries")
+
+
+def entry_images(db: Database) -> list[str]:
+    return column(db, "SELECT image FROM entries ORDER BY entry")
+
+
+def entry_vectors(db: Database, name: str) -> NDArray[np.int8]:
+    """Every entry's `look` or `meaning`, fetched in pieces to bound the memory."""
+    result = db.execute(f"SELECT {name} FROM entries")  # stored in order of entry
+    pieces = [vectors([blob for (blob,) in piece]) for piece in iter(lambda: result.fetchmany(50_000), [])]
+    return np.concatenate(pieces) if pieces else vectors([])

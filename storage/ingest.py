@@ -1,0 +1,92 @@
+"""Committing a batch's records to a draft."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from picsense.storage.batches import Batch
+from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction
+from picsense.storage.draft import Draft
+from picsense.storage.records import OWN_BLOCKS, Document, Download, Outcome, Skip, Unchanged
+
+PARAGRAPH_IDS = pa.list_(pa.uint64())
+APPEARANCE_FIELDS = ("url", "image", "caption", "license", "author", "rank", "decoration")
+PLAIN_TABLES = {Download: "downloads", Unchanged: "unchanged", Skip: "skips"}
+
+
+def undescribed(draft: Draft, images: Iterable[str]) -> list[str]:
+    """Those of the images that no run has tried to decode."""
+    with staged(draft.db, {"id": pa.array(images, pa.string())}):
+        sql = "SELECT DISTINCT id FROM staged ANTI JOIN pictures USING (id) ANTI JOIN undecodable USING (id)"
+        return sorted(column(draft.db, sql))
+
+
+def add_pictures(draft: Draft, described: Sequence[Any], undecodable: Sequence[Any]) -> None:
+    """Store records whose fields are the columns of `pictures` and of `undecodable`."""
+    with transaction(draft.db):
+        insert(draft.db, "pictures", columns_of(described), run=draft.run)
+        insert(draft.db, "undecodable", columns_of(undecodable))
+        insert(draft.db, "deletions", {"image": [picture.id for picture in undecodable]})
+
+
+def add_batch(draft: Draft, batch: Batch, split_words: Callable[[str], list[str]]) -> None:
+    """Append a batch, all or nothing. Appending one twice is harmless, as `settle` keeps the later."""
+    first = draft.setting("records", 0)
+    numbered: dict[type, dict[int, Any]] = {kind: {} for kind in (Document, Outcome, *PLAIN_TABLES)}
+    for serial, record in enumerate(batch.records, first):
+        numbered[type(record)][serial] = record
+    with transaction(draft.db):
+        _add_documents(draft, batch.source, numbered[Document], split_words)
+        for kind, table in PLAIN_TABLES.items():
+            columns = {"serial": list(numbered[kind]), **columns_of(list(numbered[kind].values()))}
+            insert(draft.db, table, columns, source=batch.source, run=draft.run)
+        draft.set_setting("records", first + len(batch.records))
+        if numbered[Document] or numbered[Download] or any(skip.gone for skip in numbered[Skip].values()):
+            draft.set_setting("stale", True)
+
+
+def settle(draft: Draft) -> None:
+    """Drop what later records replaced or retired."""
+    if (records := draft.setting("records", 0)) > draft.setting("settled_records", 0):
+        with transaction(draft.db):
+            run_script(draft.db, "settle")
+            draft.set_setting("settled_records", records)
+
+
+def _add_documents(
+    draft: Draft, source: str, numbered: dict[int, Document], split_words: Callable[[str], list[str]]
+) -> None:
+    documents = list(numbered.values())
+    ids = [[_paragraph_id(text) for text in document.paragraphs] for document in documents]
+    texts = {i: text for d, own in zip(documents, ids, strict=True) for i, text in zip(own, d.paragraphs, strict=True)}
+    _add_paragraphs(draft, texts, split_words)
+
+    columns: dict[str, Any] = columns_of(documents, "key", "page", "markup", "links", "version", "date")
+    for block in ("title", "body"):
+        blocks = [[own[i] for i in getattr(d, block)] for d, own in zip(documents, ids, strict=True)]
+        columns[block] = pa.array(blocks, PARAGRAPH_IDS)
+    insert(draft.db, "documents", {"serial": list(numbered), **columns}, source=source, run=draft.run)
+
+    placed = [(serial, own, a) for (serial, d), own in zip(numbered.items(), ids, strict=True) for a in d.appearances]
+    columns = columns_of([appearance for _, _, appearance in placed], *APPEARANCE_FIELDS)
+    for block in OWN_BLOCKS:
+        blocks = [[own[i] for i in appearance.blocks.get(block, ())] for _, own, appearance in placed]
+        columns[block] = pa.array(blocks, PARAGRAPH_IDS)
+    insert(draft.db, "appearances", {"document": [serial for serial, _, _ in placed], **columns})
+
+
+def _add_paragraphs(draft: Draft, texts: dict[int, str], split_words: Callable[[str], list[str]]) -> None:
+    with staged(draft.db, {"id": pa.array(list(texts), pa.uint64())}):
+        new = column(draft.db, "SELECT id FROM staged ANTI JOIN paragraphs USING (id)")
+    columns = {
+        "id": pa.array(new, pa.uint64()),
+        "text": [texts[i] for i in new],
+        "words": pa.array([split_words(texts[i]) for i in new], pa.list_(pa.string())),
+    }
+    insert(draft.db, "paragraphs", columns)
+
+
+def _paragraph_id(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())

@@ -1,0 +1,57 @@
+"""Where things lie in a collection's folder. No stored path is absolute, so the folder can be moved."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsense.storage.errors import PicsenseError, UsageError
+from picsense.storage.pictures import write_whole
+
+MARKER = "picsense.json"
+DATABASE = "collection.duckdb"
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: Path
+
+    @property
+    def inbox(self) -> Path:
+        return self.folder / "inbox"
+
+    @property
+    def draft(self) -> Path:
+        return self.folder / "draft"
+
+    @property
+    def lock(self) -> Path:
+        return self.folder / "writer.lock"
+
+    def snapshot(self, run: int) -> Path:
+        return self.folder / "snapshots" / f"{run:08}"
+
+    def snapshots(self) -> list[Path]:
+        """Oldest first; the last is the published one."""
+        return sorted((self.folder / "snapshots").glob("[0-9]" * 8))
+
+    def published(self) -> Path:
+        if snapshots := self.snapshots():
+            return snapshots[-1]
+        raise PicsenseError(
+            f"There is no collection in {self.folder}; make one with `picsense run SOURCE` or `picsense demo`."
+        )
+
+    def refuse_newer(self, version: int) -> None:
+        marker = self.folder / MARKER
+        if marker.exists() and (found := json.loads(marker.read_bytes())["format"]) > version:
+            raise PicsenseError(
+                f"{self.folder} has format {found}, and this picsense reads up to {version}; upgrade picsense."
+            )
+
+    def claim(self, version: int) -> None:
+        """Mark the folder as a collection, unless it holds other people's files."""
+        self.refuse_newer(version)
+        occupied = self.folder.is_file() or any(self.folder.glob("[!.]*"))
+        if occupied and not (self.folder / MARKER).exists():
+            raise UsageError(f"{self.folder} is not a collection; name a new or empty folder with --collection.")
+        write_whole(self.folder / MARKER, json.dumps({"format": version}).encode())

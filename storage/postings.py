@@ -1,0 +1,89 @@
+"""Reading the inverted index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsense.storage.database import Database, arrays, column, value, vectors
+from picsense.storage.records import BLOCKS
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Some shown images with what organising them needs. Vectors are unit vectors times 127."""
+
+    images: list[str]
+    passages: list[list[str]]
+    meanings: NDArray[np.int8]
+    looks: NDArray[np.int8]
+
+
+def sizes(db: Database) -> tuple[int, int, int]:
+    """The numbers of paragraphs, blocks and entries."""
+    return (
+        value(db, "SELECT count(*) FROM indexed_paragraphs"),
+        value(db, "SELECT coalesce(max(block) + 1, 0) FROM block_paragraphs"),
+        value(db, "SELECT count(*) FROM images WHERE duplicate_of IS NULL"),
+    )
+
+
+def block_paragraphs(db: Database) -> tuple[NDArray[Any], ...]:
+    return arrays(db, "SELECT block, paragraph FROM block_paragraphs")
+
+
+def entry_blocks(db: Database) -> tuple[NDArray[Any], ...]:
+    """(entry, block, share, the field's place in BLOCKS)."""
+    return arrays(db, "SELECT entry, block, share, list_position(?, field) - 1 FROM entry_blocks", list(BLOCKS))
+
+
+def term_number(db: Database, stem: str) -> int | None:
+    return value(db, "SELECT term FROM terms WHERE stem = ?", stem)
+
+
+def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
+    """(paragraph, position) of a term, in order."""
+    return arrays(db, "SELECT paragraph, position FROM postings WHERE term = ?", term_number(db, stem))
+
+
+def entries(db: Database, numbers: Sequence[int]) -> Entries:
+    sql = "SELECT entry, image, words, meaning, look FROM entries WHERE entry IN (SELECT unnest(?::INTEGER[]))"
+    found = {row[0]: row for row in db.execute(sql, [list(numbers)]).fetchall()}
+    ordered = [found[number] for number in numbers]
+    return Entries(
+        images=[row[1] for row in ordered],
+        passages=[row[2].split() for row in ordered],
+        meanings=vectors([row[3] for row in ordered]),
+        looks=vectors([row[4] for row in ordered]),
+    )
+
+
+def service_ranks(db: Database) -> tuple[NDArray[Any], ...]:
+    """(entry, best rank) of the images that came from a search service."""
+    return arrays(db, "SELECT entry, min(rank) FROM images WHERE rank IS NOT NULL GROUP BY entry")
+
+
+def completions(db: Database, prefix: str, count: int) -> list[str]:
+    """The commonest topical words that start with a prefix."""
+    return column(
+        db,
+        """SELECT spelling FROM terms WHERE topical
+        AND (starts_with(stem, lower($1)) OR starts_with(lower(spelling), lower($1)))
+        ORDER BY occurrences DESC, spelling LIMIT $2""",
+        prefix,
+        count,
+    )
+
+
+def nearest_spelling(db: Database, word: str) -> str | None:
+    """The commonest of the words that are fewest slips away, if any is within one slip, or two for a long word."""
+    return value(
+        db,
+        """SELECT spelling FROM (FROM terms WHERE topical AND abs(length(spelling) - length($1)) <= $2)
+        WHERE damerau_levenshtein(lower(spelling), lower($1)) <= $2
+        ORDER BY damerau_levenshtein(lower(spelling), lower($1)), occurrences DESC, spelling LIMIT 1""",
+        word,
+        1 if len(word) < 6 else 2,
+    )

@@ -1,0 +1,47 @@
+-- `settled` is the last run that read the source to its end and published.
+CREATE TABLE sources (
+    source VARCHAR PRIMARY KEY, scope VARCHAR, min_size INTEGER, settled INTEGER, error VARCHAR, notes VARCHAR[]
+);
+
+-- Batches only append to the next five tables. `serial` orders all records, and settle.sql keeps the latest.
+CREATE TABLE documents (
+    serial BIGINT, source VARCHAR, run INTEGER, key VARCHAR, page VARCHAR, markup BOOLEAN,
+    title UBIGINT[], body UBIGINT[], links VARCHAR[], version VARCHAR, date VARCHAR
+);
+CREATE TABLE appearances (
+    document BIGINT, url VARCHAR, image VARCHAR, caption VARCHAR, license VARCHAR, author VARCHAR,
+    rank INTEGER, decoration BOOLEAN,
+    label UBIGINT[], heading UBIGINT[], near UBIGINT[], middle UBIGINT[], far UBIGINT[]
+);
+CREATE TABLE downloads (
+    serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, image VARCHAR, version VARCHAR, date VARCHAR
+);
+CREATE TABLE unchanged (serial BIGINT, source VARCHAR, run INTEGER, key VARCHAR);
+CREATE TABLE skips (serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, reason VARCHAR, gone BOOLEAN);
+
+-- Blocks are lists of these ids, which are hashes of the text.
+CREATE TABLE paragraphs (id UBIGINT, text VARCHAR, words VARCHAR[]);
+
+-- Which sources have ever had an image, so that removing a source takes its retired images too.
+CREATE TABLE holdings (source VARCHAR, image VARCHAR);
+
+CREATE TABLE undecodable (id VARCHAR PRIMARY KEY, reason VARCHAR);
+
+-- The hosts and images that `picsense remove` deleted, so that a refresh does not bring them back.
+CREATE TABLE removals (target VARCHAR PRIMARY KEY);
+-- Images whose files go once the draft is published.
+CREATE TABLE deletions (image VARCHAR);
+
+CREATE MACRO host_of(url) AS lower(regexp_extract(url, '^https?://(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#]*)', 1));
+CREATE MACRO within(host, domain) AS host = domain OR ends_with(host, '.' || domain);
+
+-- Each appearance with its document and the image behind its address.
+CREATE VIEW sightings AS
+SELECT a.* REPLACE (coalesce(a.image, downloads.image) AS image),
+       d.source, d.key, d.page, d.markup, d.title, d.body, coalesce(d.date, downloads.date) AS date
+FROM appearances a
+JOIN documents d ON d.serial = a.document
+LEFT JOIN downloads ON downloads.source = d.source AND downloads.url = a.url
+WHERE coalesce(a.image, downloads.image) IS NOT NULL;
+
+CREATE VIEW pages AS SELECT page AS url, source, date, run FROM documents WHERE markup;

@@ -1,0 +1,34 @@
+-- One row for each kept image, from all its appearances.
+
+CREATE OR REPLACE TEMP TABLE rebuilt AS
+WITH numbered AS (
+    SELECT image AS best, row_number() OVER (ORDER BY image) - 1 AS entry FROM kept ANTI JOIN duplicates USING (image)
+), seen AS (
+    SELECT image AS id,
+           list_sort(list_distinct(list(url))) AS urls,
+           list_sort(list_distinct(list(page))) AS pages,
+           list_sort(list_distinct(list(nullif(host_of(coalesce(page, url)), '')))) AS sites,
+           max((length(caption), caption))[2] AS caption,
+           coalesce(min(license), 'unknown') AS license,
+           min(author) AS author, min(date) AS date, min(rank) AS rank
+    FROM sightings SEMI JOIN kept USING (image) GROUP BY image
+)
+SELECT seen.* REPLACE (coalesce(taken::VARCHAR, date)[:10] AS date),
+       entry, duplicates.best AS duplicate_of, false AS retired, width, height, format, bytes, colour,
+       CASE WHEN width > 1.1 * height THEN 'landscape' WHEN height > 1.1 * width THEN 'portrait' ELSE 'square' END
+           AS shape,
+       list_where(
+           ['blurry', 'dark', 'blank', 'tiny', 'odd-shape'],
+           [blurry, dark, blank, least(width, height) < 64, greatest(width, height) > 3 * least(width, height)]
+       ) AS flags,
+       getvariable('run') AS run
+FROM seen JOIN pictures USING (id) LEFT JOIN duplicates ON duplicates.image = id
+JOIN numbered ON numbered.best = coalesce(duplicates.best, id);
+
+INSERT INTO rebuilt BY NAME
+SELECT * REPLACE (true AS retired, NULL AS entry, NULL AS duplicate_of)
+FROM catalogue ANTI JOIN rebuilt USING (id) SEMI JOIN pictures USING (id);
+
+DELETE FROM catalogue;
+INSERT INTO catalogue BY NAME SELECT * FROM rebuilt ORDER BY id;
+DROP TABLE rebuilt;

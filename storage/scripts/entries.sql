@@ -1,0 +1,10 @@
+-- An image with no text has a meaning of zeros; under the paper's features every meaning is empty.
+
+CREATE OR REPLACE TABLE entries AS
+SELECT entry, id AS image, coalesce(words, '') AS words,
+       coalesce(meaning, (SELECT repeat('\x00'::BLOB, coalesce(max(octet_length(meaning)), 0)) FROM meanings)) AS meaning,
+       look
+FROM images JOIN pictures USING (id) LEFT JOIN passages USING (entry) LEFT JOIN meanings USING (digest)
+WHERE duplicate_of IS NULL ORDER BY entry;
+
+CREATE UNIQUE INDEX entries_by_number ON entries (entry);

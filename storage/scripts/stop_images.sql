@@ -1,0 +1,30 @@
+-- Sets logos, buttons and spacers aside. Only pictures found in markup are suspects: whoever lists a picture
+-- in a folder or table wants it. An image is kept if any source has it as content.
+
+CREATE OR REPLACE TEMP TABLE verdicts AS
+WITH site_sizes AS (
+    SELECT source, host_of(page) AS site, count(DISTINCT page) AS site_pages FROM documents WHERE markup GROUP BY ALL
+), uses AS (
+    SELECT image, source, host_of(page) AS site, markup, count(DISTINCT page) AS pages,
+           avg(decoration::INTEGER) AS decoration
+    FROM sightings GROUP BY ALL
+)
+SELECT image, CASE
+    WHEN least(width, height) < min_size THEN 'too small: under the minimum size'
+    WHEN NOT markup THEN NULL
+    WHEN greatest(width, height) <= 24 OR least(width, height) <= 8 THEN 'stop image: a spacer or tiny icon'
+    WHEN decoration > 0.5 THEN 'stop image: marked as a logo or navigation'
+    WHEN pages >= 3 AND greatest(width, height) <= 64 THEN 'stop image: an icon on several pages'
+    WHEN pages >= 3 AND pages >= 0.5 * site_pages AND least(width, height) < 100
+        OR pages >= 6 AND pages >= 0.8 * site_pages THEN 'stop image: on most pages of the site'
+END AS reason
+FROM uses JOIN pictures ON id = image JOIN sources USING (source) LEFT JOIN site_sizes USING (source, site);
+
+DELETE FROM kept;
+INSERT INTO kept SELECT DISTINCT image FROM verdicts WHERE reason IS NULL ORDER BY image;
+
+DELETE FROM stop_images;
+INSERT INTO stop_images
+SELECT image, min(reason), getvariable('run') FROM verdicts ANTI JOIN kept USING (image) GROUP BY image;
+
+DROP TABLE verdicts;

@@ -1,0 +1,22 @@
+"""Saved queries, and what each stage made of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from picsense.storage.database import Database, column, insert, transaction
+from picsense.storage.draft import Draft
+
+
+def saved_queries(db: Database) -> list[str]:
+    return column(db, "SELECT query FROM queries ORDER BY query")
+
+
+def save_queries(draft: Draft, queries: Sequence[str]) -> None:
+    draft.db.execute("INSERT OR IGNORE INTO queries SELECT DISTINCT unnest(?::VARCHAR[])", [list(queries)])
+
+
+def store_stage(draft: Draft, table: str, query: str, columns: Mapping[str, Any]) -> None:
+    """Replace one query's rows in one of the `query_` tables."""
+    with transaction(draft.db):
+        draft.db.execute(f"DELETE FROM {table} WHERE query = ?", [query])
+        insert(draft.db, table, columns, query=query, run=draft.run)

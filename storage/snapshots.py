@@ -1,0 +1,45 @@
+"""Reading a published snapshot, which never changes."""
+
+import threading
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from picsense.storage import database
+from picsense.storage.draft import open_draft
+from picsense.storage.layout import DATABASE, Layout
+from picsense.storage.pictures import PictureFiles
+
+
+class Snapshot:
+    """One read-only connection, safe to share between threads."""
+
+    def __init__(self, layout: Layout) -> None:
+        layout.refuse_newer(database.format_version())
+        self.folder = layout.published()
+        self.files = PictureFiles(layout.folder)
+        self._connection = database.connect(self.folder / DATABASE, read_only=True)
+        self._threads = threading.local()
+
+    @property
+    def db(self) -> database.Database:
+        """This thread's cursor."""
+        if not hasattr(self._threads, "cursor"):
+            self._threads.cursor = self._connection.cursor()
+        return self._threads.cursor
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        return database.setting(self.db, name, default)
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def open_snapshot(folder: Path) -> Snapshot:
+    """The published snapshot, migrated first if an older picsense wrote it."""
+    snapshot = Snapshot(Layout(folder))
+    if database.stored_version(snapshot.db) == database.format_version():
+        return snapshot
+    with closing(snapshot), open_draft(folder, "migrate", {}) as draft:
+        draft.publish()
+    return Snapshot(Layout(folder))

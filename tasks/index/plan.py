@@ -1,0 +1,51 @@
+"""What a run is asked to do, joined with what its collection remembers."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+from picsense.crawler.job import Scope
+from picsense.crawler.sources import expand_sources, service_query
+from picsense.storage import sources
+from picsense.storage.draft import Draft
+from picsense.storage.errors import UsageError
+from picsense.storage.searches import save_queries
+from picsense.tasks.search.query import parse
+
+Features = Literal["neural", "paper"]
+
+
+def checked(arguments: Sequence[str], queries: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The canonical sources and the queries to save, which include those put to search services."""
+    named = list(dict.fromkeys(source for argument in arguments for source in expand_sources(argument)))
+    saved = list(queries)
+    for query in queries:
+        parse(query)
+    for query in filter(None, map(service_query, named)):
+        with suppress(UsageError):  # a service has its own syntax, which need not be ours
+            parse(query)
+            saved.append(query)
+    return named, saved
+
+
+def fix_features(draft: Draft, asked: Features | None) -> None:
+    """The choice is open until the first picture has been described."""
+    recorded = draft.setting("features") if draft.setting("look_model") else None
+    if asked and recorded and asked != recorded:
+        raise UsageError(
+            f"This collection has {recorded} features; use another --collection for --features {asked}."
+        )
+    draft.set_setting("features", asked or draft.setting("features", "neural"))
+
+
+def remember(draft: Draft, named: Sequence[str], queries: Sequence[str], scope: Scope) -> dict[str, Scope]:
+    """The sources to read: the named ones, or else all. Options that `scope` sets replace the remembered."""
+    remembered = sources.scopes(draft.db)
+    if not named and not remembered:
+        raise UsageError("This collection has no source yet; name one: picsense run SOURCE.")
+    changes = scope.model_dump(mode="json", exclude_unset=True)
+    options = {source: remembered.get(source, {}) | changes for source in named or remembered}
+    for source, own in options.items():
+        sources.remember(draft, source, own)
+    save_queries(draft, queries)
+    return {source: Scope(**own) for source, own in options.items()}

@@ -1,0 +1,60 @@
+"""Help around a query: completions, "did you mean", and why an image matched."""
+
+import re
+from dataclasses import dataclass
+
+from picsense.storage import catalogue, postings
+from picsense.storage.records import BLOCKS
+from picsense.tasks.search.matching import Index
+from picsense.tasks.search.query import Query, wanted_words
+
+MOST_CORRECTIONS = 3
+PARAGRAPHS_A_BLOCK = 2
+EXCERPT_CHARACTERS = 240
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Words of the query, as one of an image's blocks spells them."""
+
+    block: str
+    words: list[str]
+    text: str
+
+
+def complete(index: Index, typed: str, count: int) -> list[str]:
+    """Whole queries: what was typed, with its last word finished."""
+    if not (last := re.search(r"(?<![\w:])\w+$", typed)):
+        return []
+    return [typed[: last.start()] + word for word in postings.completions(index.store.db, last[0], count)]
+
+
+def did_you_mean(index: Index, text: str, query: Query) -> str | None:
+    """The query with its unknown words respelt, if any has a near spelling in the index."""
+    words, db = wanted_words(query), index.store.db
+    pairs = zip(words, index.lexicon.terms(words), strict=True)
+    unknown = [word for word, term in pairs if postings.term_number(db, term) is None]
+    mended = text
+    for word in unknown[:MOST_CORRECTIONS]:
+        if spelling := postings.nearest_spelling(db, word):
+            mended = spelling.join(re.split(rf"\b{re.escape(word)}\b", mended))
+    return mended if mended != text else None
+
+
+def why_matched(index: Index, entry: int, query: Query) -> list[Reason]:
+    """Nearest block first."""
+    asked = set(index.lexicon.terms(wanted_words(query)))
+    by_block: dict[str, list[Reason]] = {block: [] for block in BLOCKS}
+    told: set[str] = set()
+    for block, text, words in sorted(catalogue.block_words(index.store.db, entry), key=lambda row: BLOCKS.index(row[0])):
+        hits = [word for word, term in zip(words, index.lexicon.terms(words), strict=True) if term in asked]
+        if hits and text not in told:
+            told.add(text)
+            by_block[block].append(Reason(block, list(dict.fromkeys(hits)), _excerpt(text, hits[0])))
+    return [reason for reasons in by_block.values() for reason in reasons[:PARAGRAPHS_A_BLOCK]]
+
+
+def _excerpt(text: str, word: str) -> str:
+    start = max(0, min(text.find(word) - EXCERPT_CHARACTERS // 3, len(text) - EXCERPT_CHARACTERS))
+    end = start + EXCERPT_CHARACTERS
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))

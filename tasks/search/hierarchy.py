@@ -1,0 +1,114 @@
+"""HiCluster's hierarchy: senses, their key phrases, and each phrase's visual groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsense.storage import postings
+from picsense.tasks.search.matching import Index
+from picsense.tasks.search.query import Query, wanted_words
+from picsense.tasks.senses.ngd import phrase_distances
+from picsense.tasks.senses.phrases import find_phrases
+from picsense.tasks.senses.results import Results
+from picsense.tasks.senses.senses import Sense as FoundSense
+from picsense.tasks.senses.senses import find_senses
+from picsense.tasks.visual.groups import group_images
+
+DEFAULT_LIMIT = 1000
+LARGEST_LIMIT = 20_000
+FEWEST_CLOSE = 10  # with fewer close matches than this, the distant ones are organised too
+
+
+@dataclass(frozen=True)
+class Group:
+    importance: float
+    images: list[str]
+    """Most typical first."""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    images: list[str]
+    groups: list[Group]
+    outliers: list[str]
+
+
+@dataclass(frozen=True)
+class Sense:
+    label: str
+    importance: float
+    images: list[str]
+    phrases: list[Phrase]
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """A query's ranked images. `results` describes the leading ones, which are to be organised."""
+
+    images: list[str]
+    total: int
+    results: Results
+
+
+def retrieve(
+    index: Index, query: Query, limit: int = DEFAULT_LIMIT, banned: frozenset[str] = frozenset()
+) -> Retrieved:
+    """A picture that matches only somewhere else on its page says nothing of the query's senses."""
+    ranking = index.rank(query, limit)
+    entries = postings.entries(index.store.db, ranking.entries)
+    count = ranking.close if ranking.close >= FEWEST_CLOSE else len(entries.images)
+    results = Results(
+        query=wanted_words(query),
+        passages=entries.passages[:count],
+        lexicon=index.lexicon,
+        meanings=unit(entries.meanings[:count]) if entries.meanings.size else None,
+        looks=unit(entries.looks[:count]) if entries.looks.size else None,
+        banned=banned,
+    )
+    return Retrieved(entries.images, ranking.total, results)
+
+
+def organise(results: Results, ids: list[str]) -> list[Sense]:
+    phrases = find_phrases(results)
+    senses = find_senses(results, phrases, phrase_distances(results, phrases))
+    return with_groups(senses, results, ids)
+
+
+def with_groups(senses: list[FoundSense], results: Results, ids: list[str]) -> list[Sense]:
+    """Group each phrase's images by look, and name them by id."""
+    names = np.array(ids, object)
+    looks = results.looks if results.looks is not None else np.zeros((len(ids), 0), np.float32)
+    return [
+        Sense(
+            sense.label,
+            float(sense.importance),
+            names[sense.members].tolist(),
+            [
+                Phrase(p.text, names[p.members].tolist(), *visual_groups(looks[p.members], names[p.members]))
+                for p in sense.phrases
+            ],
+        )
+        for sense in senses
+    ]
+
+
+def visual_groups(
+    looks: NDArray[np.float32], ids: NDArray[np.object_], count: int | None = None
+) -> tuple[list[Group], list[str]]:
+    """The groups and the outliers. A result with no picture is an outlier."""
+    pictured = looks.any(axis=1)
+    if not pictured.any():
+        return [], ids.tolist()
+    seen = ids[pictured]
+    grouping = group_images(looks if pictured.all() else looks[pictured], count)
+    groups = [Group(float(group.importance), seen[group.members].tolist()) for group in grouping.groups]
+    return groups, [*seen[grouping.outliers], *ids[~pictured]]
+
+
+def unit(stored: NDArray[np.int8]) -> NDArray[np.float32]:
+    """Stored vectors at length 1; a row of zeros stays."""
+    vectors = stored.astype(np.float32)
+    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1)[:, None]
+    return vectors

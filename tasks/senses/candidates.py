@@ -1,0 +1,106 @@
+"""The phrases of one to three words that could name some of a query's results."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from picsense.tasks.senses.results import Results
+from picsense.tasks.senses.tokens import BREAK_TERM, Indices, Mask, Tokens
+from picsense.tasks.text.words import join_words, split_words
+
+LONGEST_PHRASE = 3
+MAX_CANDIDATES = 300  # those that most results hold
+MAX_SHARE = 0.9  # of the results; a term on more is the site's name or the like
+FEW_RESULTS = 10  # among so few, a phrase counts though one result holds it, or all
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Stemmed phrases, and every place where one occurs."""
+
+    terms: Indices  # (phrases, LONGEST_PHRASE), padded with BREAK_TERM
+    holders: csr_array  # (phrases, results): 1 where the result holds the phrase
+    # By occurrence, sorted by phrase:
+    phrase: Indices
+    start: Indices
+
+    @classmethod
+    def find(cls, results: Results) -> Self:
+        tokens = results.tokens
+        shape = (len(tokens.asked),) * LONGEST_PHRASE
+        start, terms = _occurrences(results)
+        keys, phrase = np.unique(np.ravel_multi_index(terms, shape), return_inverse=True)
+        holders = csr_array(
+            (np.ones(len(start), np.float32), (phrase, tokens.result[start])), (len(keys), len(results))
+        ).sign()
+        sizes = np.diff(holders.indptr)
+        enough = int((sizes >= _min_holders(results)).sum())
+        kept = np.sort(np.argsort(-sizes, kind="stable")[: min(enough, MAX_CANDIDATES)])
+
+        number = np.full(len(keys), -1)
+        number[kept] = np.arange(len(kept))
+        order = np.flatnonzero(number[phrase] >= 0)
+        order = order[np.argsort(phrase[order], kind="stable")]
+        kept_terms = np.column_stack(np.unravel_index(keys[kept], shape))
+        return cls(kept_terms, holders[kept], number[phrase[order]], start[order])
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @property
+    def lengths(self) -> Indices:
+        return (self.terms != BREAK_TERM).sum(axis=1)
+
+    def text(self, number: int, tokens: Tokens) -> str:
+        """A phrase in its commonest spelling."""
+        first, last = np.searchsorted(self.phrase, [number, number + 1])
+        places = self.start[first:last, None] + np.arange(np.count_nonzero(self.terms[number]))
+        [(words, _)] = Counter(map(tuple, tokens.word[places].tolist())).most_common(1)
+        return join_words([tokens.spellings[word] for word in words])
+
+
+def _min_holders(results: Results) -> int:
+    return 1 if len(results) <= FEW_RESULTS else 2
+
+
+def _occurrences(results: Results) -> tuple[Indices, Indices]:
+    """Where phrases start, and their terms (LONGEST_PHRASE, occurrences).
+
+    A phrase starts and ends with a topical word, crosses no BREAK, and says more than the query.
+    """
+    tokens = results.tokens
+    sizes = np.bincount(tokens.counts.indices, minlength=len(tokens.asked))
+    everywhere = (sizes > MAX_SHARE * len(results)) & (len(results) > FEW_RESULTS) & ~tokens.asked
+    allowed = (tokens.term != BREAK_TERM) & ~everywhere[tokens.term] & ~_banned(results)
+    edge = allowed & tokens.topical & (sizes >= _min_holders(results))[tokens.term]
+    telling = edge & ~tokens.asked[tokens.term]
+
+    starts, terms = [], []
+    start = np.flatnonzero(edge)
+    tells = np.zeros(len(start), bool)
+    for last in range(LONGEST_PHRASE):
+        going = allowed[start + last]
+        start = start[going]
+        tells = tells[going] | telling[start + last]
+        found = start[tells & edge[start + last]]
+        padded = np.full((LONGEST_PHRASE, len(found)), BREAK_TERM)
+        padded[: last + 1] = tokens.term[found + np.arange(last + 1)[:, None]]
+        starts.append(found)
+        terms.append(padded)
+    return np.concatenate(starts), np.hstack(terms)
+
+
+def _banned(results: Results) -> Mask:
+    """The positions that lie in a banned phrase, however it is inflected there."""
+    tokens = results.tokens
+    banned = np.zeros(len(tokens.term), bool)
+    for text in results.banned:
+        terms = [tokens.term_numbers.get(term, -1) for term in results.lexicon.terms(split_words(text))]
+        start = np.arange(len(banned) - len(terms) + 1)
+        for offset, term in enumerate(terms):
+            start = start[tokens.term[start + offset] == term]
+        banned[start[:, None] + np.arange(len(terms))] = True
+    return banned

@@ -1,0 +1,120 @@
+"""The second check: do two pictures show the same thing, pixel by pixel?
+
+A copy may be rescaled, recompressed, mirrored, bordered, grey, brighter or darker. A copy of a photo may also be
+cropped, or carry a small mark near an edge. In a map, chart or screenshot, every detail counts.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
+from scipy import ndimage
+
+from picsense.tasks.visual.align import Plane, Pose, align, align_sketches
+from picsense.tasks.visual.palette import is_monochrome
+from picsense.tasks.visual.sketch import content_box, draw_sketch
+
+ALIGNING_SIDES = (32, 96)
+LEAST_CORRELATION = 0.85
+PLAIN_SHARE = 0.4  # a picture is drawn if three grey levels cover this much of it
+LEAST_CROP = 0.55  # of the area
+WHOLE = 0.9  # of the area: less is a crop
+MOST_STRETCH = 1.08
+MOST_GAIN = 1.45
+NOISE = 14  # grey levels that compression may add
+EDGE_NOISE = 0.3  # and this much of the local contrast
+MOST_HAZE = 0.35
+MOST_TINT = 14
+MARK_AREA = 0.1  # the largest box around a watermark
+MARK_MARGIN = 0.3  # a mark lies within this much of an edge
+LOG = {}
+
+@dataclass(frozen=True)
+class Content:
+    """A picture without its border."""
+
+    colours: Image.Image
+    grey: Image.Image
+    monochrome: bool
+    drawn: bool
+
+    @classmethod
+    def of(cls, picture: Image.Image) -> Self:
+        grey = picture.convert("L")
+        box = content_box(np.asarray(grey))
+        colours, grey = picture.crop(box), grey.crop(box)
+        drawn = sum(sorted(grey.histogram())[-3:]) >= PLAIN_SHARE * grey.width * grey.height
+        return cls(colours, grey, is_monochrome(np.asarray(colours)), drawn)
+
+    def plane(self, side: int) -> Plane:
+        return np.asarray(self.grey.resize((side, side), Image.Resampling.BILINEAR), np.float32)
+
+
+def same_picture(first: Content, second: Content) -> bool:
+    LOG.clear()
+    drawn = first.drawn and second.drawn
+    pose = _pose(first, second)
+    if pose is None or (shared := _shared_parts(first, second, pose, WHOLE if drawn else LEAST_CROP)) is None:
+        return False
+    if first.monochrome or second.monochrome:
+        shared = [part.convert("L").convert("RGB") for part in shared]
+    darker, lighter = sorted((np.asarray(part.filter(ImageFilter.BoxBlur(1)), np.float32) for part in shared), key=np.mean)
+    if (relit := _relit(darker, lighter)) is None:
+        return False
+    luma=np.array([.299,.587,.114],np.float32)
+    a,b=relit@luma,lighter@luma
+    contrast=np.minimum(*(ndimage.morphological_gradient(p,size=5) for p in (a,b)))
+    diff=np.abs(a-b)
+    changed=(diff>NOISE+EDGE_NOISE*contrast)[2:-2,2:-2]
+    d=relit-lighter-(a-b)[...,None]
+    tint=np.abs(ndimage.uniform_filter(d,(9,9,1))).max(axis=2)
+    LOG.update(drawn=drawn,changed=int(changed.sum()),mad=float(np.median(diff)),mean=float(diff.mean()),tint=float(tint.max()),tintm=float(tint.mean()),sharp=float(np.abs(np.diff(a)).mean()/np.abs(np.diff(b)).mean()))
+    if changed.any():
+        ys,xs=np.nonzero(changed); h,w=changed.shape
+        LOG.update(box=float((np.ptp(ys)+1)*(np.ptp(xs)+1)/h/w),edge=float(min(ys.max()/h,1-ys.min()/h,xs.max()/w,1-xs.min()/w)))
+        return not drawn and LOG['box']<=MARK_AREA and LOG['edge']<=MARK_MARGIN
+    return True
+
+
+def _pose(fixed: Content, moving: Content) -> Pose | None:
+    sketches = np.stack((draw_sketch(fixed.grey), draw_sketch(moving.grey)))
+    (pose,), (correlation,) = align_sketches(sketches, np.array([[0, 1]]))
+    for side in ALIGNING_SIDES:
+        LOG['corr']=float(correlation)
+        if correlation < LEAST_CORRELATION:
+            return None
+        correlation = align(fixed.plane(side), moving.plane(side), pose, 6)
+    LOG['corr']=float(correlation)
+    return pose if correlation >= LEAST_CORRELATION else None
+
+
+def _shared_parts(fixed: Content, moving: Content, pose: Pose, least: float) -> list[Image.Image] | None:
+    """What both pictures show, at the coarser one's size; None if that is too little, or out of shape."""
+    scales, shifts = pose[::2], pose[1::2]
+    ends = np.array([[-0.5], [0.5]])
+    in_fixed = np.sort((ends - shifts) / scales, axis=0).clip(-0.5, 0.5)
+    in_moving = np.sort(in_fixed * scales + shifts, axis=0).clip(-0.5, 0.5)
+    spans = np.ptp([in_fixed, in_moving], axis=1)
+    sizes = spans * [fixed.grey.size, moving.grey.size]
+    shares, aspects = spans.prod(axis=1), sizes[:, 0] / sizes[:, 1]
+    LOG.update(shares=shares.round(2).tolist(),asp=float(aspects.max()/aspects.min()))
+    if shares.min() < least or shares.max() < WHOLE or aspects.max() > MOST_STRETCH * aspects.min():
+        return None
+    size = np.ceil(sizes.min(axis=0)).astype(int).tolist()
+    parts = [
+        picture.resize(size, Image.Resampling.BICUBIC, tuple(((corners + 0.5) * picture.size).ravel()))
+        for picture, corners in ((fixed.colours, in_fixed), (moving.colours, in_moving))
+    ]
+    return parts if scales[0] > 0 else [parts[0], parts[1].transpose(Image.Transpose.FLIP_LEFT_RIGHT)]
+
+
+def _relit(darker: Plane, lighter: Plane) -> Plane | None:
+    """The darker picture at the brightness of the other; None if they are too far apart."""
+    source, target = darker[::3, ::3].ravel(), lighter[::3, ::3].ravel()
+    usable = target < 245
+    if usable.sum()<10: return darker
+    gain = float(np.median((target[usable] + 1) / (source[usable] + 1)))
+    LOG['gain']=gain
+    return np.minimum(darker * gain, 255) if gain <= MOST_GAIN else None
