@@ -17,6 +17,7 @@ from picsense.tasks.text.languages import (
     stop_words,
     vague_words,
 )
+from picsense.tasks.text.words import APOSTROPHES
 
 WORDS_REMEMBERED = 200_000
 LONGEST_WORD = 40
@@ -65,6 +66,15 @@ class Lexicon:
     def vague(self, words: Sequence[str]) -> list[bool]:
         """True for words such as "new", "using" and "home": topical, but a last choice for a label."""
         return [entry.vague for entry in self.entries(words)]
+
+    def is_stop_word(self, word: str) -> bool:
+        """True for function words only: a number or a code is no topic, but is worth searching for."""
+        lower = word.casefold()
+        return (
+            lower[0] in APOSTROPHES
+            or lower[-1] in APOSTROPHES
+            or lower in _speech(self.languages, script_of(word)).stop_words
+        )
 
     def entries(self, words: Sequence[str]) -> list[Entry]:
         """All three answers in one pass."""
