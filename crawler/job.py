@@ -1,8 +1,11 @@
 """One source to read, and how. `python -m picsense.crawler` takes a job's JSON as its first line of input."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from picsense.storage.errors import UsageError
 
 
 class Scope(BaseModel):
@@ -23,6 +26,16 @@ class Scope(BaseModel):
     allow_hosts: list[str] = Field(default=[], description="Private HOST[:PORT]s that may be contacted.")
     root: Path | None = Field(default=None, description="The folder under which a table's files may lie.")
     searxng_url: str | None = Field(default=None, description="The address of your SearXNG instance.")
+
+    @classmethod
+    def checked(cls, **options: object) -> Self:
+        """With an absolute root, so that a run from another folder means the same."""
+        try:
+            scope = cls.model_validate(options)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise UsageError(f"The option {fault['loc'][0]} is wrong: {fault['msg'].lower()}.") from error
+        return scope.model_copy(update={"root": scope.root.expanduser().resolve()}) if scope.root else scope
 
 
 class Job(BaseModel):

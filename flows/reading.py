@@ -41,7 +41,9 @@ def crawl(intake: Intake, source: str, scope: Scope) -> Outcome:
     draft = intake.draft
     with tempfile.TemporaryDirectory() as scratch:
         known = sources.write_known(draft, source, Path(scratch))
-        job = Job(source=source, scope=scope, collection=draft.layout.folder, inbox=draft.layout.inbox, known=known)
+        job = Job(
+            source=source, scope=scope, collection=draft.layout.folder, inbox=draft.layout.inbox, known=known
+        )
         outcomes = [outcome for path in crawling.crawl(job) if (outcome := features(intake, path))]
     sources.record_outcome(draft, source, outcomes[-1])
     return outcomes[-1]

@@ -29,7 +29,7 @@ def run(
 
     Args:
         collection: The collection's folder; it is made if need be.
-        sources: Sites, folders, archives, tables or SERVICE:QUERY. With none, all remembered ones are refreshed.
+        sources: Sites, folders, archives, tables or SERVICE:QUERY. With none, all are refreshed.
         queries: Queries to save and organise into senses and visual groups.
         features: "neural" (the default) or "paper", which needs no model. Fixed when the collection is made.
         topics: How many topics to find; 0 lets the data decide. It is remembered.

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from picsense.storage.database import Database, Row, column, rows, value, vectors
 
 IMAGE_COLUMNS = "* EXCLUDE (entry, retired, run)"
+CARD_COLUMNS = "id, urls[1] AS url, caption, width, height, bytes, sites[1] AS site, license, flags"
 AMONG = "IN (SELECT unnest(?::VARCHAR[]))"
 
 
@@ -16,10 +17,16 @@ def all_images(db: Database) -> list[Row]:
     return rows(db, f"SELECT {IMAGE_COLUMNS} FROM catalogue WHERE NOT retired ORDER BY id")
 
 
-def images(db: Database, ids: Sequence[str]) -> list[Row]:
+def images(db: Database, ids: Sequence[str], columns: str = IMAGE_COLUMNS) -> list[Row]:
     """These images in the order given, retired ones too, less any that the collection does not have."""
-    found = {row["id"]: row for row in rows(db, f"SELECT {IMAGE_COLUMNS} FROM catalogue WHERE id {AMONG}", list(ids))}
+    found = {
+        row["id"]: row for row in rows(db, f"SELECT {columns} FROM catalogue WHERE id {AMONG}", list(ids))
+    }
     return [found[image] for image in ids if image in found]
+
+
+def cards(db: Database, ids: Sequence[str]) -> list[Row]:
+    return images(db, list(dict.fromkeys(ids)), CARD_COLUMNS)
 
 
 def shown_copies(db: Database, ids: Sequence[str]) -> dict[str, str]:
@@ -33,8 +40,8 @@ def entry_numbers(db: Database, ids: Sequence[str]) -> dict[str, int]:
 
 
 def other_copies(db: Database, image: str) -> list[str]:
-    sql = "SELECT id FROM images WHERE entry = (SELECT entry FROM images WHERE id = $1) AND id != $1 ORDER BY id"
-    return column(db, sql, image)
+    entry = entry_numbers(db, [image]).get(image)
+    return column(db, "SELECT id FROM images WHERE entry = ? AND id != ? ORDER BY id", entry, image)
 
 
 def look(db: Database, image: str) -> NDArray[np.int8] | None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Database = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
+NUMBERS = "SELECT unnest(?::INTEGER[])"
 SCHEMA = files("picsense.storage") / "schema"
 MIGRATIONS: list[str] = []  # script i takes format i + 1 to i + 2; schema/ stays as format 1 had it
 CONFIG: dict[str, Any] = {
@@ -88,6 +89,11 @@ def rows(db: Database, sql: str, *parameters: object) -> list[Row]:
 def arrays(db: Database, sql: str, *parameters: object) -> tuple[NDArray[Any], ...]:
     """Each column as a NumPy array."""
     return tuple(np.asarray(values) for values in db.execute(sql, parameters).fetchnumpy().values())
+
+
+def listed(numbers: Sequence[int] | NDArray[np.intp]) -> str:
+    """A parameter for `NUMBERS`. DuckDB takes one string far faster than a list."""
+    return json.dumps(np.asarray(numbers).tolist())
 
 
 def vectors(blobs: Sequence[bytes]) -> NDArray[np.int8]:

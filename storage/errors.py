@@ -7,3 +7,7 @@ class PicsenseError(Exception):
 
 class UsageError(PicsenseError):
     """A wrong call or query."""
+
+
+class UnknownError(UsageError):
+    """An id or name that the collection does not have."""

@@ -16,7 +16,7 @@ CONDITIONS = {
     "shape": f"{SHOWN} AND shape = lower($1)",
     "colour": f"{SHOWN} AND colour = replace(lower($1), 'gray', 'grey')",
     "format": f"{SHOWN} AND lower(format) = replace(lower($1), 'jpg', 'jpeg')",
-    "license": f"{SHOWN} AND (plain_name(license) = plain_name($1) OR starts_with(plain_name(license), plain_name($1) || ' '))",
+    "license": f"{SHOWN} AND starts_with(plain_name(license) || ' ', plain_name($1) || ' ')",
     "flag": f"{SHOWN} AND list_contains(flags, lower($1))",
     "topic": "id IN (SELECT image FROM topic_images WHERE topic::VARCHAR = $1)",
 }
@@ -24,7 +24,11 @@ CONDITIONS = {
 COMPARED = {
     "width": ("width {} $1::INTEGER", r"\d{1,9}", "a number of pixels, as in width:>800"),
     "height": ("height {} $1::INTEGER", r"\d{1,9}", "a number of pixels, as in height:<=600"),
-    "date": ("left(date, length($1)) {} $1", r"\d{4}(?:-\d\d){0,2}", "a year, month or day, as in date:>=2020-05"),
+    "date": (
+        "left(date, length($1)) {} $1",
+        r"\d{4}(?:-\d\d){0,2}",
+        "a year, month or day, as in date:>=2020-05",
+    ),
 }
 ALIASES = {"color": "colour", "licence": "license"}
 FILTER_NAMES = (*CONDITIONS, *COMPARED, *ALIASES)

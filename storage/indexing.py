@@ -8,7 +8,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from picsense.storage.database import Database, arrays, column, insert, run_script, staged, value, vectors
+from picsense.storage.database import (
+    NUMBERS,
+    Database,
+    arrays,
+    column,
+    insert,
+    listed,
+    run_script,
+    staged,
+    value,
+    vectors,
+)
 from picsense.storage.draft import Draft
 
 PASSAGE_WORDS = 50  # paragraphs are added until a passage has this many words
@@ -35,7 +46,8 @@ def build_blocks(draft: Draft, word_break: str) -> None:
 def word_counts(draft: Draft) -> dict[str, int]:
     return dict(
         draft.db.execute(
-            """SELECT word, count(*) FROM (SELECT unnest(words) AS word FROM paragraphs JOIN indexed_paragraphs USING (id))
+            """SELECT word, count(*)
+            FROM (SELECT unnest(words) AS word FROM paragraphs JOIN indexed_paragraphs USING (id))
             GROUP BY word ORDER BY count(*) DESC, word"""
         ).fetchall()
     )
@@ -57,7 +69,9 @@ def build_postings(
 
 def topical_postings(db: Database) -> tuple[NDArray[Any], ...]:
     """(paragraph, term) for each occurrence of a topical term."""
-    return arrays(db, "SELECT paragraph, term FROM postings SEMI JOIN (FROM terms WHERE topical) USING (term)")
+    return arrays(
+        db, "SELECT paragraph, term FROM postings SEMI JOIN (FROM terms WHERE topical) USING (term)"
+    )
 
 
 def term_count(db: Database) -> int:
@@ -108,7 +122,10 @@ def passages_without_meaning(draft: Draft) -> list[tuple[int, str]]:
 
 
 def add_meanings(draft: Draft, digests: Sequence[int], meanings: NDArray[np.int8]) -> None:
-    columns = {"digest": pa.array(digests, pa.uint64()), "meaning": [meaning.tobytes() for meaning in meanings]}
+    columns = {
+        "digest": pa.array(digests, pa.uint64()),
+        "meaning": [meaning.tobytes() for meaning in meanings],
+    }
     insert(draft.db, "meanings", columns, run=draft.run)
 
 
@@ -116,12 +133,21 @@ def build_entries(draft: Draft) -> None:
     run_script(draft.db, "entries")
 
 
-def entry_images(db: Database) -> list[str]:
-    return column(db, "SELECT image FROM entries ORDER BY entry")
+def entry_images(db: Database, entries: NDArray[np.intp] | None = None) -> list[str]:
+    return [image for (image,) in _entry_column(db, "image", entries).fetchall()]
 
 
-def entry_vectors(db: Database, name: str) -> NDArray[np.int8]:
-    """Every entry's `look` or `meaning`, fetched in pieces to bound the memory."""
-    result = db.execute(f"SELECT {name} FROM entries")  # stored in order of entry
+def entry_vectors(db: Database, name: str, entries: NDArray[np.intp] | None = None) -> NDArray[np.int8]:
+    """The `look` or `meaning` of these entries or of all, fetched in pieces to bound the memory."""
+    result = _entry_column(db, name, entries)
     pieces = [vectors([blob for (blob,) in piece]) for piece in iter(lambda: result.fetchmany(50_000), [])]
     return np.concatenate(pieces) if pieces else vectors([])
+
+
+def _entry_column(db: Database, name: str, entries: NDArray[np.intp] | None) -> Database:
+    """In order of entry, which is how they are stored."""
+    if entries is None:
+        return db.execute(f"SELECT {name} FROM entries")
+    return db.execute(
+        f"SELECT {name} FROM entries WHERE entry IN ({NUMBERS}) ORDER BY entry", [listed(entries)]
+    )

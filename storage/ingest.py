@@ -60,7 +60,11 @@ def _add_documents(
 ) -> None:
     documents = list(numbered.values())
     ids = [[_paragraph_id(text) for text in document.paragraphs] for document in documents]
-    texts = {i: text for d, own in zip(documents, ids, strict=True) for i, text in zip(own, d.paragraphs, strict=True)}
+    texts = {
+        i: text
+        for d, own in zip(documents, ids, strict=True)
+        for i, text in zip(own, d.paragraphs, strict=True)
+    }
     _add_paragraphs(draft, texts, split_words)
 
     columns: dict[str, Any] = columns_of(documents, "key", "page", "markup", "links", "version", "date")
@@ -69,7 +73,11 @@ def _add_documents(
         columns[block] = pa.array(blocks, PARAGRAPH_IDS)
     insert(draft.db, "documents", {"serial": list(numbered), **columns}, source=source, run=draft.run)
 
-    placed = [(serial, own, a) for (serial, d), own in zip(numbered.items(), ids, strict=True) for a in d.appearances]
+    placed = [
+        (serial, own, a)
+        for (serial, d), own in zip(numbered.items(), ids, strict=True)
+        for a in d.appearances
+    ]
     columns = columns_of([appearance for _, _, appearance in placed], *APPEARANCE_FIELDS)
     for block in OWN_BLOCKS:
         blocks = [[own[i] for i in appearance.blocks.get(block, ())] for _, own, appearance in placed]

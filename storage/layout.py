@@ -1,6 +1,7 @@
 """Where things lie in a collection's folder. No stored path is absolute, so the folder can be moved."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from picsense.storage.pictures import write_whole
 
 MARKER = "picsense.json"
 DATABASE = "collection.duckdb"
+
+
+def default_folder() -> Path:
+    return Path(os.environ.get("PICSENSE_COLLECTION") or "picsense-collection")
 
 
 @dataclass(frozen=True)
@@ -38,14 +43,17 @@ class Layout:
         if snapshots := self.snapshots():
             return snapshots[-1]
         raise PicsenseError(
-            f"There is no collection in {self.folder}; make one with `picsense run SOURCE` or `picsense demo`."
+            f"There is no collection in {self.folder}; make one with `picsense run` or `picsense demo`."
         )
+
+    def database_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.published().iterdir() if file.is_file())
 
     def refuse_newer(self, version: int) -> None:
         marker = self.folder / MARKER
         if marker.exists() and (found := json.loads(marker.read_bytes())["format"]) > version:
             raise PicsenseError(
-                f"{self.folder} has format {found}, and this picsense reads up to {version}; upgrade picsense."
+                f"{self.folder} has format {found} and this picsense reads up to {version}; upgrade picsense."
             )
 
     def claim(self, version: int) -> None:
@@ -53,5 +61,7 @@ class Layout:
         self.refuse_newer(version)
         occupied = self.folder.is_file() or any(self.folder.glob("[!.]*"))
         if occupied and not (self.folder / MARKER).exists():
-            raise UsageError(f"{self.folder} is not a collection; name a new or empty folder with --collection.")
+            raise UsageError(
+                f"{self.folder} is not a collection; name a new or empty folder with --collection."
+            )
         write_whole(self.folder / MARKER, json.dumps({"format": version}).encode())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import Database, arrays, column, value, vectors
+from picsense.storage.database import NUMBERS, Database, arrays, column, listed, value, vectors
 from picsense.storage.records import BLOCKS
 
 
@@ -36,7 +36,9 @@ def block_paragraphs(db: Database) -> tuple[NDArray[Any], ...]:
 
 def entry_blocks(db: Database) -> tuple[NDArray[Any], ...]:
     """(entry, block, share, the field's place in BLOCKS)."""
-    return arrays(db, "SELECT entry, block, share, list_position(?, field) - 1 FROM entry_blocks", list(BLOCKS))
+    return arrays(
+        db, "SELECT entry, block, share, list_position(?, field) - 1 FROM entry_blocks", list(BLOCKS)
+    )
 
 
 def term_number(db: Database, stem: str) -> int | None:
@@ -49,8 +51,8 @@ def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
 
 
 def entries(db: Database, numbers: Sequence[int]) -> Entries:
-    sql = "SELECT entry, image, words, meaning, look FROM entries WHERE entry IN (SELECT unnest(?::INTEGER[]))"
-    found = {row[0]: row for row in db.execute(sql, [list(numbers)]).fetchall()}
+    sql = f"SELECT entry, image, words, meaning, look FROM entries WHERE entry IN ({NUMBERS})"
+    found = {row[0]: row for row in db.execute(sql, [listed(numbers)]).fetchall()}
     ordered = [found[number] for number in numbers]
     return Entries(
         images=[row[1] for row in ordered],
@@ -78,7 +80,7 @@ def completions(db: Database, prefix: str, count: int) -> list[str]:
 
 
 def nearest_spelling(db: Database, word: str) -> str | None:
-    """The commonest of the words that are fewest slips away, if any is within one slip, or two for a long word."""
+    """The commonest of the nearest words, if any is within one slip, or two for a long word."""
     return value(
         db,
         """SELECT spelling FROM (FROM terms WHERE topical AND abs(length(spelling) - length($1)) <= $2)

@@ -22,7 +22,8 @@ def holds(draft: Draft, target: str) -> bool:
     """Whether the collection has this image, or anything from this host."""
     return value(
         draft.db,
-        """SELECT EXISTS (FROM catalogue WHERE id = $1 OR len(list_filter(urls || pages, lambda url: within(host_of(url), $1))) > 0)
+        """SELECT EXISTS (FROM catalogue WHERE id = $1)
+        OR EXISTS (FROM (SELECT unnest(urls || pages) AS url FROM catalogue) WHERE within(host_of(url), $1))
         OR EXISTS (FROM documents WHERE within(host_of(page), $1))""",
         target,
     )

@@ -27,7 +27,9 @@ KNOWN = {
         ) ON document = serial
         WHERE source = $source
     """,
-    "downloads": f"SELECT url, version, url IN ({CHECKED_SINCE_SETTLED}) FROM downloads WHERE source = $source",
+    "downloads": f"""
+        SELECT url, version, url IN ({CHECKED_SINCE_SETTLED}) FROM downloads WHERE source = $source
+    """,
 }
 
 
@@ -54,7 +56,7 @@ def remember(draft: Draft, source: str, scope: Mapping[str, Any]) -> None:
 
 
 def write_known(draft: Draft, source: str, folder: Path) -> Path | None:
-    """Write what `Known.read` reads into a folder and return it, or None if the source has yielded nothing."""
+    """Write what `Known.read` reads into a folder and return it; None if the source has nothing yet."""
     if not _has_documents(draft, source):
         return None
     folder.mkdir(parents=True, exist_ok=True)

@@ -22,7 +22,9 @@ def crawl(job: Job, secrets: Mapping[str, str] | None = None) -> Iterator[Path]:
     with (
         tempfile.TemporaryFile() as complaints,
         # The crawler ends when its input closes, so it cannot outlive this process.
-        subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, env=environment, bufsize=0) as child,
+        subprocess.Popen(
+            COMMAND, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, env=environment, bufsize=0
+        ) as child,
     ):
         assert child.stdin
         child.stdin.write(job.model_dump_json().encode() + b"\n")

@@ -1,8 +1,11 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 os.environ["PICSENSE_LOOPBACK_ONLY"] = "1"
 
@@ -25,3 +28,52 @@ def pytest_runtest_setup(item):
 def data():
     """The folder of labelled data sets, for tests marked `data`."""
     return DATA
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory, worker_id):
+    """A folder that all of pytest-xdist's workers see."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prefect_home(tmp_path_factory):
+    """Keeps the tests away from the user's own Prefect profile, server and history."""
+    os.environ.pop("PREFECT_API_URL", None)
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+
+
+@pytest.fixture(scope="session")
+def prefect():
+    """One Prefect server for all of a worker's flows, those in its subprocesses too."""
+    from picsense.flows.server import prefect_api
+
+    with prefect_api():
+        yield
+
+
+@pytest.fixture(scope="session")
+def build(prefect):
+    """build(folder, *sources, **options) runs the main job, and returns the Collection."""
+    from picsense import Collection
+
+    def build(folder, *sources, **options):
+        collection = Collection(folder)
+        collection.run(*sources, **options)
+        return collection
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def demo_collection(shared_folder, request):
+    """The folder that `picsense demo` makes. Copy it before changing it."""
+    if ready := os.environ.get("PICSENSE_TEST_DEMO"):
+        return Path(ready)
+    folder = shared_folder / "demo"
+    with FileLock(shared_folder / "demo.lock"):
+        if not (folder / "snapshots").exists():
+            request.getfixturevalue("prefect")
+            subprocess.run([sys.executable, "-m", "picsense", "demo", "--no-serve", "-c", folder], check=True)
+    return folder

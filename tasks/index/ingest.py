@@ -32,7 +32,7 @@ class Intake:
         return describer
 
     def take(self, path: Path) -> Outcome | None:
-        """Describe a batch's new pictures and commit its records. The file goes last, so a crash loses nothing."""
+        """Describe a batch's new pictures and commit it. The file goes last, so a crash loses nothing."""
         batch = read_batch(path)
         if new := ingest.undescribed(self.draft, _images_in(batch)):
             results = self.describer.describe(self.draft.files, new)

@@ -23,4 +23,6 @@ class RunSummary:
 
 def summarise(draft: Draft, senses: dict[str, list[str]], notes: list[str]) -> RunSummary:
     topics = [topic.label for topic in read_topics(draft.db, 0)]
-    return RunSummary(draft.run, catalogue.counts(draft.db), catalogue.skip_counts(draft.db), topics, senses, notes)
+    return RunSummary(
+        draft.run, catalogue.counts(draft.db), catalogue.skip_counts(draft.db), topics, senses, notes
+    )

@@ -13,14 +13,17 @@ from picsense.storage.errors import PicsenseError, UsageError
 def resolve_targets(draft: Draft, targets: Sequence[str]) -> tuple[list[str], list[str]]:
     """The sources among the targets, and the hosts and image ids. One unknown target refuses them all."""
     remembered = sources.scopes(draft.db)
-    named, others = [], []
+    named: list[str] = []
+    others: list[str] = []
     for target in targets:
         if spellings := _spellings(target) & remembered.keys():
             named += spellings
         elif removal.holds(draft, target.lower()):
             others.append(target.lower())
         else:
-            raise UsageError(f"{target} is no source, host or image of this collection; see `picsense status`.")
+            raise UsageError(
+                f"{target} is no source, host or image of this collection; see `picsense status`."
+            )
     return named, others
 
 

@@ -46,7 +46,9 @@ def why_matched(index: Index, entry: int, query: Query) -> list[Reason]:
     asked = set(index.lexicon.terms(wanted_words(query)))
     by_block: dict[str, list[Reason]] = {block: [] for block in BLOCKS}
     told: set[str] = set()
-    for block, text, words in sorted(catalogue.block_words(index.store.db, entry), key=lambda row: BLOCKS.index(row[0])):
+    for block, text, words in sorted(
+        catalogue.block_words(index.store.db, entry), key=lambda row: BLOCKS.index(row[0])
+    ):
         hits = [word for word, term in zip(words, index.lexicon.terms(words), strict=True) if term in asked]
         if hits and text not in told:
             told.add(text)

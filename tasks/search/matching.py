@@ -97,7 +97,7 @@ class Index:
         np.add.at(ttf, *_spread(self._close_entries, blocks, block_counts))
         close = ttf > 0
         np.add.at(ttf, *_spread(self._page_entries, blocks, block_counts))
-        idf = np.log1p(self.size / max(np.count_nonzero(close), 1))
+        idf = np.log1p(self.size / max(int(np.count_nonzero(close)), 1))
         return Matches(ttf > 0, close, np.sqrt(ttf) * np.float32(idf))
 
     def _occurrences(self, words: Words) -> NDArray[np.int64]:
@@ -120,6 +120,6 @@ class Index:
 def _spread(
     matrix: csr_array, rows: NDArray[np.integer], amounts: NDArray[np.number]
 ) -> tuple[NDArray[np.integer], NDArray[np.float32]]:
-    """The columns and values of amounts @ matrix[rows], not yet summed, at a cost free of the matrix's width."""
+    """The columns and values of amounts @ matrix[rows], not yet summed, whatever the matrix's width."""
     taken = matrix[rows]
     return taken.indices, taken.data * np.repeat(amounts, np.diff(taken.indptr)).astype(np.float32)

@@ -62,7 +62,8 @@ class OutsideResults:
     def _looks(self, folder: Path, scope: Scope) -> NDArray[np.int8] | None:
         """The pictures go through the crawler, so that its guards and limits hold for them too."""
         listed = [
-            {"text": str(place)} | ({"file": str(folder / row["file"])} if row.get("file") else {"url": row["url"]})
+            {"text": str(place)}
+            | ({"file": str(folder / row["file"])} if row.get("file") else {"url": row["url"]})
             for place, row in enumerate(self.rows)
             if row.get("file") or row.get("url")
         ]
@@ -73,9 +74,13 @@ class OutsideResults:
         describer = Describer(self.neural)
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
-            (table := scratch / "pictures.jsonl").write_text("".join(json.dumps(row) + "\n" for row in listed))
+            (table := scratch / "pictures.jsonl").write_text(
+                "".join(json.dumps(row) + "\n" for row in listed)
+            )
             scope = scope.model_copy(update={"root": scope.root or folder})
-            images = self._fetch(Job(source=str(table), scope=scope, collection=scratch, inbox=scratch / "inbox"))
+            images = self._fetch(
+                Job(source=str(table), scope=scope, collection=scratch, inbox=scratch / "inbox")
+            )
             described = describer.describe(PictureFiles(scratch), sorted(set(images.values())))
         looks = {picture.id: picture.look for picture in described if isinstance(picture, Description)}
         missing = bytes(describer.dimensions)
@@ -102,7 +107,9 @@ def _rows_by_query(table: Path, rows: list[Row]) -> dict[str, list[int]]:
         if places[query].setdefault(name, place) != place:
             raise PicsenseError(f"{table} has the id {name!r} twice for {query!r}; give each result its own.")
         if len(places[query]) > LARGEST_LIMIT:
-            raise PicsenseError(f"{table} has over {LARGEST_LIMIT:,} results for {query!r}; keep the top ones.")
+            raise PicsenseError(
+                f"{table} has over {LARGEST_LIMIT:,} results for {query!r}; keep the top ones."
+            )
     if not places:
         raise PicsenseError(f"{table} has no results; it needs rows of query, id, title and text.")
     return {query: list(own.values()) for query, own in places.items()}

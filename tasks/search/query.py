@@ -62,7 +62,7 @@ def parse(text: str) -> Query:
     try:
         query = _parser().parse(text.translate(STRAIGHT_QUOTES)) if text.strip() else None
     except UnexpectedCharacters as error:
-        raise UsageError(f'The quote at character {error.pos_in_stream + 1} is not closed; add a ".') from error
+        raise UsageError('A quote in the query is not closed; add a ".') from error
     except UnexpectedToken as error:
         raise UsageError(_complaint(text, error.token)) from error
     if query is None:

@@ -32,7 +32,9 @@ class SavedSearch:
         self.distances = phrase_distances(self.results, self.phrases)
         texts = np.array(self.phrases.texts, object)
         pairs = np.triu_indices(len(texts), 1)
-        self._store("query_distances", phrase=texts[pairs[0]], other=texts[pairs[1]], ngd=self.distances[pairs])
+        self._store(
+            "query_distances", phrase=texts[pairs[0]], other=texts[pairs[1]], ngd=self.distances[pairs]
+        )
 
     def find_senses(self) -> None:
         self.senses = find_senses(self.results, self.phrases, self.distances)

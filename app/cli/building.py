@@ -1,0 +1,140 @@
+"""The commands that change a collection."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from picsense.cli.common import (
+    AllowHostOption,
+    CollectionOption,
+    FeaturesOption,
+    JsonOption,
+    RootOption,
+    answer,
+    complain,
+    counted,
+    given,
+    open_collection,
+    say,
+)
+
+if TYPE_CHECKING:
+    from picsense.tasks.index.summary import RunSummary
+
+SHOWN_LABELS = 12
+SHOWN_LINES = 10
+
+
+def run(
+    sources: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[SOURCE]...",
+            help="A site, sitemap, folder, web archive or table, or SERVICE:QUERY (commons, openverse, "
+            "flickr, searxng). With none, every remembered source is refreshed.",
+        ),
+    ] = None,
+    query: Annotated[list[str] | None, Option("--query", "-q", help="A query to save and organise.")] = None,
+    features: FeaturesOption = None,
+    topics: Annotated[
+        int | None, Option(min=0, help="How many topics to find; 0 lets the data decide.")
+    ] = None,
+    seed: Annotated[int | None, Option(min=0, max=2**31 - 1, help="The seed for finding topics.")] = None,
+    depth: Annotated[int | None, Option(min=0, help="Follow links at most this far (20).")] = None,
+    max_pages: Annotated[
+        int | None, Option(min=1, help="Take at most this many pages of a site (10,000).")
+    ] = None,
+    max_images: Annotated[int | None, Option(min=1, help="Take at most this many pictures a source.")] = None,
+    include: Annotated[list[str] | None, Option(metavar="GLOB", help="Take only matching addresses.")] = None,
+    exclude: Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out matching addresses.")] = None,
+    min_size: Annotated[int | None, Option(min=0, help="Leave out pictures with a shorter side.")] = None,
+    allow_host: AllowHostOption = None,
+    root: RootOption = None,
+    searxng_url: Annotated[str | None, Option(metavar="URL", help="Your SearXNG instance.")] = None,
+    serve: Annotated[bool, Option("--serve", help="Open the web app afterwards.")] = False,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read sources into a collection, and organise it.
+
+    Sources, queries and options are remembered, so a bare `run` resumes and refreshes them.
+    """
+    scope: dict[str, Any] = given(
+        depth=depth,
+        max_pages=max_pages,
+        max_images=max_images,
+        include=include,
+        exclude=exclude,
+        min_size=min_size,
+        allow_hosts=allow_host,
+        root=root,
+        searxng_url=searxng_url,
+    )
+    opened = open_collection(collection)
+    summary = opened.run(
+        *sources or (), queries=query or (), features=features, topics=topics, seed=seed, **scope
+    )
+    answer(summary, as_json, _show_summary)
+    if serve:
+        from picsense.tasks.index.plan import checked
+
+        _serve(opened.folder, checked(sources or (), query or ())[1])
+
+
+def demo(
+    serve: Annotated[bool, Option(help="Open the web app afterwards.")] = True,
+    features: FeaturesOption = None,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the main job on a sample site, then open the web app."""
+    from picsense.demo.build import demo_source
+    from picsense.demo.site import QUERIES
+
+    opened = open_collection(collection)
+    complain(
+        f"Drawing a sample site, and crawling it into {opened.folder}. Give your own pictures another folder."
+    )
+    with demo_source(opened) as source:
+        answer(opened.run(source, queries=QUERIES, features=features), as_json, _show_summary)
+        if serve:
+            _serve(opened.folder, list(QUERIES))
+
+
+def remove(
+    targets: Annotated[
+        list[str],
+        Argument(metavar="TARGET...", help="Sources as `status` lists them, host names or image ids."),
+    ],
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete a source, host or image for good, files included."""
+    removed = open_collection(collection).remove(*targets)
+    answer({"removed": removed}, as_json, lambda _: say(f"Removed {counted(removed, 'image')}."))
+
+
+def _serve(folder: Path, queries: list[str]) -> None:
+    from picsense.web.server import serve
+
+    serve(folder, query=next(iter(queries), None))
+
+
+def _show_summary(summary: "RunSummary") -> None:
+    counts = summary.counts
+    pages = f" from {counted(counts['pages'], 'page')}" if counts["pages"] else ""
+    duplicates = counted(counts["duplicates"], "duplicate")
+    say(f"{counted(counts['images'], 'image')}{pages}, with {duplicates} set aside.")
+    if summary.skipped:
+        say("Skipped: " + ", ".join(f"{count:,} {kind}" for kind, count in summary.skipped.items()))
+    if summary.topics:
+        say(f"Topics: {_first_of(summary.topics, SHOWN_LABELS, '; ')}")
+    senses = [f"{query}: {'; '.join(labels) or 'no senses'}" for query, labels in summary.senses.items()]
+    for lines in filter(None, (senses, summary.notes)):
+        say(_first_of(lines, SHOWN_LINES, "\n"))
+
+
+def _first_of(texts: list[str], most: int, separator: str) -> str:
+    rest = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
+    return separator.join(texts[:most] + rest)

@@ -1,0 +1,64 @@
+"""The `picsense` command: its subcommands, and how a failure becomes one line and an exit code."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from picsense.cli import building, listing, searching
+from picsense.cli.common import complain
+from picsense.storage.errors import PicsenseError, UsageError
+
+INTERRUPTED = 130
+COMMANDS = (
+    building.demo,
+    building.run,
+    searching.search,
+    searching.cluster,
+    searching.topics,
+    searching.groups,
+    searching.similar,
+    listing.images,
+    listing.skipped,
+    listing.status,
+    building.remove,
+)
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in COMMANDS:
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def picsense(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Turn a web site, archive, folder or image search into a collection to browse by meaning and by look."""
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("picsense"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has every script
+    try:
+        return app(arguments, prog_name="picsense", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        complain(f"{error.format_message()} See --help.")
+        return 2
+    except PicsenseError as error:
+        complain(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except BrokenPipeError:  # `| head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,20 @@
+"""Organising someone else's search results, with no collection."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from picsense.crawler.job import Scope
+from picsense.results import SearchResult
+from picsense.tasks.search.outside import OutsideResults
+
+if TYPE_CHECKING:
+    from picsense.tasks.index.plan import Features
+
+
+def cluster(
+    table: str | os.PathLike[str], features: "Features" = "neural", **scope: Any
+) -> list[SearchResult]:
+    """One result for each query of a table with the columns query, id, title, text and maybe file or url."""
+    results = OutsideResults(Path(table), features == "neural", Scope.checked(**scope))
+    return [SearchResult.organised(query, retrieved) for query, retrieved in results]

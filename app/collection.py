@@ -1,0 +1,200 @@
+"""The Python API, which the CLI and the web app call too."""
+
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+
+from picsense.results import (
+    Card,
+    Edge,
+    FacetValue,
+    Groups,
+    Image,
+    ImageDetails,
+    Listing,
+    Membership,
+    Neighbour,
+    Run,
+    SearchResult,
+    Skipped,
+    Source,
+    Status,
+    Topics,
+)
+from picsense.storage import catalogue, database, filters, indexing, postings, sources
+from picsense.storage.errors import UnknownError, UsageError
+from picsense.storage.layout import Layout, default_folder
+from picsense.storage.pictures import PictureFiles
+from picsense.storage.searches import saved_queries
+from picsense.storage.topics import read_topics, topic_edges, topics_of
+from picsense.tasks.search import assistance
+from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, LARGEST_LIMIT, retrieve, unit, visual_groups
+from picsense.tasks.search.query import parse
+from picsense.tasks.search.similar import look_of_picture, similar_images
+from picsense.view import View
+
+if TYPE_CHECKING:
+    from picsense.tasks.index.plan import Features
+    from picsense.tasks.index.summary import RunSummary
+
+StrPath = str | os.PathLike[str]
+
+
+class Collection:
+    """A collection's folder. It is safe to share between threads, and each call sees the latest snapshot."""
+
+    def __init__(self, folder: StrPath | None = None) -> None:
+        self.folder = Path(folder or default_folder()).expanduser().absolute()
+        self.files = PictureFiles(self.folder)
+        self._view: View | None = None
+        self._opening = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.folder)!r})"
+
+    @property
+    def view(self) -> View:
+        with self._opening:
+            if self._view is None or self._view.snapshot.folder != Layout(self.folder).published():
+                self._view = View(self.folder)
+            return self._view
+
+    def run(
+        self,
+        *sources: StrPath,
+        queries: Sequence[str] = (),
+        features: "Features | None" = None,
+        topics: int | None = None,
+        seed: int | None = None,
+        **scope: Any,
+    ) -> "RunSummary":
+        """Read sources, or refresh all remembered ones. Further keywords are the fields of `Scope`."""
+        from picsense.crawler.job import Scope
+        from picsense.flows.server import prefect_api
+        from picsense.tasks.index.plan import checked
+
+        named, saved = checked([os.fspath(source) for source in sources], queries)
+        wanted = Scope.checked(**scope)
+        with prefect_api():
+            from picsense.flows.run import run
+
+            return run(self.folder, named, saved, features, topics, seed, wanted)
+
+    def remove(self, *targets: StrPath) -> int:
+        """Delete sources, hosts or images for good, and return how many images went."""
+        from picsense.flows.server import prefect_api
+
+        Layout(self.folder).published()
+        with prefect_api():
+            from picsense.flows.remove import remove
+
+            return remove(self.folder, [os.fspath(target) for target in targets])
+
+    def search(self, query: str, limit: int = DEFAULT_LIMIT) -> SearchResult:
+        """The best `limit` matches, organised into senses, key phrases and visual groups."""
+        if not 1 <= limit <= LARGEST_LIMIT:
+            raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
+        parsed, index = parse(query), self.view.index
+        retrieved = retrieve(index, parsed, limit)
+        suggestion = None if retrieved.total else assistance.did_you_mean(index, query, parsed)
+        return SearchResult.organised(query, retrieved, suggestion)
+
+    def suggest(self, typed: str, count: int = 8) -> list[str]:
+        """Queries that finish the last word typed."""
+        return assistance.complete(self.view.index, typed, count)
+
+    def topics(self, cap: int | None = None) -> Topics:
+        """Largest first, each with its best `cap` images, or all."""
+        return Topics(read_topics(self.view.snapshot.db, cap))
+
+    def topic_network(self, topic: int) -> list[Edge]:
+        return [Edge(*edge) for edge in topic_edges(self.view.snapshot.db, topic)]
+
+    def groups(self, query: str | None = None, count: int | None = None) -> Groups:
+        """Visual groups of all that match a query, or of the whole collection."""
+        if count is not None and count < 1:
+            raise UsageError("The count of groups is at least 1.")
+        view = self.view
+        db = view.snapshot.db
+        entries = None if query is None else np.flatnonzero(view.index.match(parse(query)).found)
+        ids = np.array(indexing.entry_images(db, entries), object)
+        return Groups(*visual_groups(unit(indexing.entry_vectors(db, "look", entries)), ids, count))
+
+    def similar(self, picture: StrPath | bytes, count: int = 24) -> Listing[Neighbour]:
+        """The images that look most like an image's id, a picture's file, or a picture's bytes."""
+        view = self.view
+        db = view.snapshot.db
+        image = picture if isinstance(picture, str) and catalogue.look(db, picture) is not None else None
+        look = catalogue.look(db, image) if image else look_of_picture(picture, lambda: view.describer)
+        assert look is not None
+        return Listing(Neighbour(*found) for found in similar_images(db, view.neighbours, look, count, image))
+
+    def images(self, ids: Sequence[str] | None = None) -> Listing[Image]:
+        """Every image, near-duplicates included; or those of these ids that the collection has."""
+        db = self.view.snapshot.db
+        return Listing(
+            map(self._image, catalogue.all_images(db) if ids is None else catalogue.images(db, ids))
+        )
+
+    def cards(self, ids: Sequence[str]) -> Listing[Card]:
+        found = catalogue.cards(self.view.snapshot.db, ids)
+        return Listing(
+            Card(name=unquote(urlsplit(row.pop("url")).path).rpartition("/")[2], **row) for row in found
+        )
+
+    def image(self, image: str, query: str | None = None) -> ImageDetails:
+        view = self.view
+        db = view.snapshot.db
+        if not (found := catalogue.images(db, [image])):
+            raise UnknownError(f"The collection has no image {image}; `picsense images` lists them.")
+        entry = catalogue.entry_numbers(db, [image]).get(image)
+        return ImageDetails(
+            self._image(found[0]),
+            catalogue.other_copies(db, image),
+            [Membership(*topic) for topic in topics_of(db, found[0]["duplicate_of"] or image)],
+            assistance.why_matched(view.index, entry, parse(query)) if query and entry is not None else [],
+        )
+
+    def vectors(self, ids: Sequence[str]) -> postings.Entries:
+        """The stored words and vectors of those of these images that are not retired."""
+        db = self.view.snapshot.db
+        numbers = catalogue.entry_numbers(db, ids)
+        return postings.entries(db, [numbers[image] for image in ids if image in numbers])
+
+    def skipped(self, reason: str = "", limit: int | None = None) -> Listing[Skipped]:
+        """What was left out, for reasons that start with `reason`."""
+        return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
+
+    def facets(self) -> dict[str, list[FacetValue]]:
+        """The commonest values of each filter."""
+        found = filters.facets(self.view.snapshot.db)
+        return {name: [FacetValue(**row) for row in rows] for name, rows in found.items()}
+
+    def status(self) -> Status:
+        snapshot = self.view.snapshot
+        db = snapshot.db
+        return Status(
+            folder=self.folder,
+            format=database.stored_version(db),
+            features=snapshot.setting("features"),
+            languages=snapshot.setting("languages", []),
+            counts=catalogue.counts(db),
+            skipped=catalogue.skip_counts(db),
+            disk={
+                "originals": catalogue.picture_bytes(db),
+                "databases": Layout(self.folder).database_bytes(),
+            },
+            sources=[Source(**row) for row in sources.list_sources(db)],
+            queries=saved_queries(db),
+            runs=[Run(**row) for row in catalogue.runs(db)],
+        )
+
+    def _image(self, row: database.Row) -> Image:
+        return Image(
+            thumbnail=self.files.thumbnail(row["id"]), original=self.files.original(row["id"]), **row
+        )

@@ -1,0 +1,33 @@
+"""One published snapshot, with what searching it needs, each part loaded on first use."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from picsense.storage.snapshots import open_snapshot
+from picsense.tasks.search.matching import Index
+
+if TYPE_CHECKING:
+    from picsense.tasks.visual.describe import Describer
+    from picsense.tasks.visual.neighbours import NeighbourIndex
+
+
+class View:
+    def __init__(self, folder: Path) -> None:
+        self.snapshot = open_snapshot(folder)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.snapshot)
+
+    @cached_property
+    def neighbours(self) -> "NeighbourIndex":
+        from picsense.tasks.visual.neighbours import NeighbourIndex
+
+        return NeighbourIndex.open(self.snapshot.folder)
+
+    @cached_property
+    def describer(self) -> "Describer":
+        from picsense.tasks.visual.describe import Describer
+
+        return Describer(self.snapshot.setting("features") == "neural")
