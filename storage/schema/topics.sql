@@ -1,0 +1,10 @@
+-- The term semantic network: the edge term → other weighs support × confidence.
+CREATE TABLE term_network (term VARCHAR, other VARCHAR, support FLOAT, confidence FLOAT, run INTEGER);
+-- CHAMELEON's clusters of that network, and each term's HITS scores within its cluster.
+CREATE TABLE term_clusters (cluster INTEGER, term VARCHAR, hub FLOAT, authority FLOAT, run INTEGER);
+
+-- Topics are numbered from 1, largest first.
+CREATE TABLE topics (topic INTEGER, label VARCHAR, size INTEGER, run INTEGER);
+CREATE TABLE topic_terms (topic INTEGER, term VARCHAR, weight FLOAT, run INTEGER);
+CREATE TABLE topic_edges (topic INTEGER, term VARCHAR, other VARCHAR, weight FLOAT, run INTEGER);
+CREATE TABLE topic_images (topic INTEGER, image VARCHAR, score FLOAT, run INTEGER);

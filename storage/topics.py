@@ -1,0 +1,92 @@
+"""A collection's topics, and the network and term clusters that they came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from picsense.storage.database import Database, insert, transaction
+
+if TYPE_CHECKING:
+    from picsense.storage.draft import Draft
+
+TABLES = ("term_network", "term_clusters", "topics", "topic_terms", "topic_edges", "topic_images")
+DECIMALS = 5
+
+
+@dataclass(frozen=True)
+class TopicTerm:
+    term: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    score: float
+    """The image's similarity to the topic, at most 1."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: int
+    label: str
+    size: int
+    terms: list[TopicTerm]
+    """Heaviest first."""
+    images: list[Member]
+    """Best first. An image may be in several topics."""
+
+
+def store_topics(draft: "Draft", tables: Mapping[str, Mapping[str, Any]]) -> None:
+    """Replace the rows of all TABLES with these columns."""
+    with transaction(draft.db):
+        for table in TABLES:
+            draft.db.execute(f"DELETE FROM {table}")
+            insert(draft.db, table, tables.get(table, {}), run=draft.run)
+
+
+def read_topics(db: Database, cap: int | None = None) -> list[Topic]:
+    """Every topic, largest first, each with at most `cap` of its images."""
+    listed = db.execute("SELECT topic, label, size FROM topics ORDER BY topic").fetchall()
+    topics = {topic: Topic(topic, label, size, [], []) for topic, label, size in listed}
+    for topic, term, weight in db.execute(
+        f"SELECT topic, term, {_rounded('weight')} FROM topic_terms ORDER BY topic, weight DESC, term"
+    ).fetchall():
+        topics[topic].terms.append(TopicTerm(term, weight))
+    for topic, image, score in _members(db, cap) if cap != 0 else []:
+        topics[topic].images.append(Member(image, score))
+    return list(topics.values())
+
+
+def topics_of(db: Database, image: str) -> list[tuple[int, str, float]]:
+    """The (id, label, score) of an image's topics, best first."""
+    return db.execute(
+        f"""SELECT topic, label, {_rounded("score")} FROM topic_images JOIN topics USING (topic)
+        WHERE image = ? ORDER BY score DESC, topic""",
+        [image],
+    ).fetchall()
+
+
+def topic_edges(db: Database, topic: int) -> list[tuple[str, str, float]]:
+    """The (term, term, weight) links among a topic's terms, heaviest first."""
+    return db.execute(
+        f"SELECT term, other, {_rounded('weight')} FROM topic_edges WHERE topic = ? ORDER BY weight DESC, 1, 2",
+        [topic],
+    ).fetchall()
+
+
+def _members(db: Database, cap: int | None) -> list[tuple[int, str, float]]:
+    capped = (
+        ""
+        if cap is None
+        else "QUALIFY row_number() OVER (PARTITION BY topic ORDER BY score DESC, image) <= ?"
+    )
+    return db.execute(
+        f"SELECT topic, image, {_rounded('score')} FROM topic_images {capped} ORDER BY topic, score DESC, image",
+        [] if cap is None else [cap],
+    ).fetchall()
+
+
+def _rounded(name: str) -> str:
+    """Single precision would otherwise print as 0.30000001192092896."""
+    return f"round({name}::DOUBLE, {DECIMALS})"
