@@ -77,9 +77,13 @@ def save_duplicates(draft: Draft, new_comparisons: Mapping[Pair, bool], best_of:
     }
     with transaction(draft.db):
         insert(draft.db, "comparisons", verdicts, run=draft.run)
-        draft.db.execute("INSERT INTO compared SELECT image, ? FROM kept ANTI JOIN compared USING (image)", [draft.run])
+        draft.db.execute(
+            "INSERT INTO compared SELECT image, ? FROM kept ANTI JOIN compared USING (image)", [draft.run]
+        )
         draft.db.execute("DELETE FROM duplicates")
-        insert(draft.db, "duplicates", {"image": list(best_of), "best": list(best_of.values())}, run=draft.run)
+        insert(
+            draft.db, "duplicates", {"image": list(best_of), "best": list(best_of.values())}, run=draft.run
+        )
 
 
 def _blobs(draft: Draft, column: str, keys: Keys) -> NDArray[np.int8]:
@@ -87,4 +91,4 @@ def _blobs(draft: Draft, column: str, keys: Keys) -> NDArray[np.int8]:
     with staged(draft.db, {"key": keys}):
         sql = f"""SELECT {column} FROM pictures
             WHERE id IN (SELECT printf('%0{ID_LENGTH}x', key) FROM staged) ORDER BY id"""
-        return vectors(draft.db.execute(sql).to_arrow_table()[0].to_pylist())
+        return vectors(draft.db.sql(sql).to_arrow_table()[0].to_pylist())

@@ -8,6 +8,7 @@ from picsense.tasks.visual.compiled import compiled
 
 SKETCH_SIDE = 16
 BORDER_NOISE, BORDER_RIPPLE = 8, 48  # grey levels, on average and at most: JPEG ripples run into a border
+WINDOW, MOST_BITS = 3, 10
 FREQUENCIES = 8
 COSINES = np.cos(np.outer(np.arange(FREQUENCIES), np.arange(SKETCH_SIDE) + 0.5) * np.pi / SKETCH_SIDE)
 
@@ -56,3 +57,19 @@ def fingerprint(sketch: NDArray[np.uint8]) -> int:
     odd = spectrum[:, 1::2]  # mirroring negates these, so the strongest of them is made positive
     odd *= np.sign(odd.flat[np.abs(odd).argmax()])
     return int(np.packbits(spectrum > 0).view("<i8")[0])
+
+
+def close_fingerprints(fingerprints: NDArray[np.int64], new: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """(pairs, 2): indices of fingerprints that differ in few bits, at least one of the two being new.
+
+    Sorted from any starting bit, close fingerprints are likely to lie side by side (Charikar, 2002).
+    """
+    bits, pairs = fingerprints.view(np.uint64), []
+    for turn in range(0, 64, 8):
+        order = np.argsort(bits << turn | bits >> (64 - turn), kind="stable")
+        ordered, wanted = bits[order], new[order]
+        for gap in range(1, WINDOW + 1):
+            close = np.bitwise_count(ordered[gap:] ^ ordered[:-gap]) <= MOST_BITS
+            places = np.flatnonzero(close & (wanted[gap:] | wanted[:-gap]))
+            pairs.append(np.column_stack((order[places], order[places + gap])))
+    return np.concatenate(pairs)
