@@ -23,6 +23,7 @@ GRACE_SECONDS = 2
 
 def migrate() -> None:
     from prefect.server.database.alembic_commands import alembic_upgrade
+    from prefect.utilities.asyncutils import run_sync_in_worker_thread
 
     with FileLock("migrate.lock"):
         if not MIGRATED.exists():  # whatever is there was cut short
@@ -30,7 +31,7 @@ def migrate() -> None:
                 file.unlink()
         elif MIGRATED.read_text() == version("prefect"):
             return
-        alembic_upgrade()
+        asyncio.run(run_sync_in_worker_thread(alembic_upgrade))
         MIGRATED.write_text(version("prefect"))
 
 
@@ -45,16 +46,16 @@ def create_app() -> object:
     return app
 
 
-async def serve(listener: socket.socket) -> None:
+def serve(listener: socket.socket) -> None:
     config = uvicorn.Config(
         create_app, factory=True, log_level="error", lifespan="on", timeout_graceful_shutdown=GRACE_SECONDS
     )
     server = uvicorn.Server(config)
     when_parent_ends(lambda: setattr(server, "should_exit", True) if server.started else os._exit(0))
-    config.load()
-    await server.serve([listener])
+    config.load()  # outside the event loop, as the migrations run their own
+    asyncio.run(server.serve([listener]))
     os._exit(0)  # all is stored, and the parent need not wait while the interpreter frees its objects
 
 
 if __name__ == "__main__":
-    asyncio.run(serve(socket.socket(fileno=int(sys.argv[1]))))
+    serve(socket.socket(fileno=int(sys.argv[1])))

@@ -84,7 +84,9 @@ def _our_api() -> Iterator[dict[str, str]]:
 
 
 @contextmanager
-def own_server(home: Home, settings: Mapping[str, str], listener: socket.socket | None = None) -> Iterator[str]:
+def own_server(
+    home: Home, settings: Mapping[str, str], listener: socket.socket | None = None
+) -> Iterator[str]:
     """Start a server and yield its API's address at once: requests wait on the socket until it is ready."""
     with ExitStack() as stack:
         with listener or socket.create_server((LOOPBACK, 0)) as listener, home.log.open("a") as log:
@@ -106,7 +108,9 @@ def own_server(home: Home, settings: Mapping[str, str], listener: socket.socket 
             yield f"{origin}/api"
         finally:
             if process.poll():
-                raise PicsenseError(f"Prefect's server stopped; see {home.log}, or delete its folder to start anew.")
+                raise PicsenseError(
+                    f"Prefect's server stopped; see {home.log}, or delete its folder to start anew."
+                )
 
 
 def client_settings(home: Home, api: str) -> dict[str, str]:
@@ -115,7 +119,9 @@ def client_settings(home: Home, api: str) -> dict[str, str]:
         "PREFECT_API_AUTH_STRING": home.password,
         "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
         "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
-        "no_proxy": ",".join(filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), LOOPBACK])),  # noqa: SIM112
+        "no_proxy": ",".join(
+            filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), LOOPBACK])
+        ),
     }
 
 
