@@ -52,9 +52,18 @@ def _install(model: ModelId, extras: Sequence[str], folder: Path) -> None:
 
 
 def _download(model: ModelId, names: Sequence[str]) -> list[Path]:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    from huggingface_hub import (
+        constants,
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
     from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
+
+    constants.HF_HUB_DISABLE_TELEMETRY = (
+        True  # its variable is read on import, which the caller may have done
+    )
 
     def fetch(name: str) -> Path:
         if not try_to_load_from_cache(model.repository, name, revision=model.revision):
