@@ -1,0 +1,33 @@
+"""Small pictures, tables and pages for tests."""
+
+import json
+import random
+from urllib.parse import unquote
+
+from PIL import Image
+
+
+def draw(path, seed, size=(160, 120)):
+    """A picture that looks like that of no other seed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.frombytes("RGB", (8, 8), random.Random(seed).randbytes(192)).resize(size, 0).save(path)
+
+
+def captioned_table(folder, captions, **columns):
+    """A table of pictures named 0.png, 1.png and so on."""
+    rows = [{"file": f"{number}.png", "text": caption} for number, caption in enumerate(captions)]
+    for number, row in enumerate(rows):
+        draw(folder / row["file"], number, (160 + number, 120))
+        row |= {name: values[number] for name, values in columns.items()}
+    (folder / "table.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return folder / "table.jsonl"
+
+
+def write_page(path, body, title="A page"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"<!doctype html><meta charset=utf-8><title>{title}</title><body>{body}", "utf-8")
+
+
+def names(collection, ids=None):
+    """The file names, without endings, of these images or of all."""
+    return [unquote(image.urls[0]).rpartition("/")[2].partition(".")[0] for image in collection.images(ids)]
