@@ -75,7 +75,7 @@ class Chameleon:
         self.random_state = random_state
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """`X` is a (nodes, nodes) affinity matrix, dense or sparse. Two nodes' edge weighs X[a, b] + X[b, a]."""
+        """`X` is a (nodes, nodes) affinity matrix, dense or sparse. An edge weighs X[a, b] + X[b, a]."""
         if self.n_clusters < 1:
             raise ValueError(f"n_clusters must be 1 or more, not {self.n_clusters}.")
         graph = _undirected(X)
