@@ -9,7 +9,7 @@ from picsense.tasks.models.cache import model_folder
 from picsense.tasks.models.catalogue import DINOV2
 from picsense.tasks.models.runtime import DIMENSIONS, Encoder
 
-SIDE = 168  # pixels; a multiple of the model's 14-pixel patch
+SIDE = 224  # pixels; a multiple of the model's 14-pixel patch
 
 
 class LookEncoder:
