@@ -14,6 +14,7 @@ from picsense.crawler.http.headers import check_opt_outs, robots_directives, ver
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
 from picsense.crawler.output import Output
+from picsense.crawler.scope import image_limit_note
 from picsense.storage.known import Known
 from picsense.storage.records import Download, Unchanged
 
@@ -38,6 +39,7 @@ class Downloads:
     ) -> None:
         self._job, self._known, self._output, self._fetcher, self._tasks = job, known, output, fetcher, tasks
         self._seen: set[int] = set()  # hashes take a fraction of the addresses' room
+        self._failed: set[int] = set()
         self._waiting = 0
         self._one_ended = asyncio.Event()
         self.taken = 0
@@ -57,19 +59,15 @@ class Downloads:
             self._waiting += 1
             self._tasks.create_task(self._download(url, page, stored.version if stored else None, response))
 
-    async def count(self, image: str) -> bool:
-        """Count a picture that needs no download; false if it is past the limit."""
-        self.taken += await self._claim(image)
-        return image in self
-
     async def settle(self) -> None:
         while self._waiting:
             await self._wait_for_one()
 
     def notes(self) -> list[str]:
-        if self.cut_short:
-            return [f"Stopped at {self.taken:,} pictures. To go on, run it again with a higher --max-images."]
-        return []
+        return [image_limit_note(self.taken)] if self.cut_short else []
+
+    def failed(self, url: str) -> bool:
+        return hash(url) in self._failed
 
     async def _claim(self, address: str) -> bool:
         if address in self:
@@ -101,6 +99,8 @@ class Downloads:
             self.taken += 1
         except Refusal as refusal:
             self._output.write(refusal.skip(url))
+            if refusal.gone or url not in self._known.downloads:
+                self._failed.add(hash(url))
         self._waiting -= 1
         self._one_ended.set()
 

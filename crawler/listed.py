@@ -1,10 +1,22 @@
-"""Sources that list their pictures: a table, a folder, an archive."""
+"""Sources that list their pictures one by one: a table, a folder, a search service."""
 
 from collections.abc import Iterator
 
 from picsense.crawler.addresses import is_web
 from picsense.storage.known import Known
-from picsense.storage.records import Document, Record, Unchanged
+from picsense.storage.records import Appearance, Document, Record, Unchanged
+
+MAX_TEXT_LETTERS = 20_000
+
+
+def listed_document(
+    key: str, appearance: Appearance, labels: list[str], context: str = "", page: str | None = None
+) -> Document:
+    """One picture with its own texts, and the `context` that it shares: its folders, or its query."""
+    texts = [text[:MAX_TEXT_LETTERS] for text in dict.fromkeys(labels) if text]
+    appearance.blocks = {"label": list(range(len(texts)))}
+    title = [len(texts)] if context else []
+    return Document(key, page, False, [*texts, *filter(None, [context])], title, appearances=[appearance])
 
 
 def wanted_downloads(record: Record, known: Known) -> Iterator[tuple[str, str | None]]:

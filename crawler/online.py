@@ -27,14 +27,22 @@ def download_listed(job: Job, known: Known, output: Output, records: Iterable[Re
     """Write a local source's records, and download the pictures that they name."""
 
     async def crawl(fetcher: Fetcher) -> Outcome:
+        outcome = Outcome()
         async with downloading(job, known, output, fetcher) as downloads:
             for record in records:
-                if job.shard[0] == 0:
+                if isinstance(record, Outcome):
+                    outcome = record
+                elif job.shard[0] == 0:
                     output.write(record)
                 for url, page in wanted_downloads(record, known):
                     await downloads.take(url, page)
                 if downloads.cut_short:
                     break
-        return Outcome(notes=downloads.notes())
+        if not (downloads.taken or output.pictures):
+            cause = output.commonest_skip()
+            outcome.notes.append(
+                f'No picture of {job.source} could be had; the commonest reason was "{cause}".'
+            )
+        return Outcome(notes=outcome.notes + downloads.notes())
 
     return run_crawl(crawl, Guard(job.scope.allow_hosts))

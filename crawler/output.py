@@ -5,13 +5,15 @@ from collections.abc import Callable
 
 from picsense.crawler.addresses import without_credentials
 from picsense.storage.pictures import PictureFiles
-from picsense.storage.records import Document, Record, Skip
+from picsense.storage.records import Document, Record, Skip, Unchanged
 
 
 class Output:
     def __init__(self, write: Callable[[Record], None], files: PictureFiles) -> None:
         self._write, self.files = write, files
         self.skips: Counter[str] = Counter()
+        self.pictures = 0
+        """Appearances that came with their bytes, and documents that were as stored."""
 
     def write(self, record: Record) -> None:
         """Drops, in place, any user name and password in the record's addresses."""
@@ -21,6 +23,9 @@ class Output:
             record.links = list(map(without_credentials, record.links))
             for appearance in record.appearances:
                 appearance.url = without_credentials(appearance.url)
+                self.pictures += bool(appearance.image)
+        elif isinstance(record, Unchanged):
+            self.pictures += 1
         elif isinstance(record, Skip):
             record.url, record.reason = without_credentials(record.url), without_credentials(record.reason)
             self.skips[record.reason] += 1

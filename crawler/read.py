@@ -6,6 +6,7 @@ from picsense.crawler.addresses import is_web
 from picsense.crawler.job import Job
 from picsense.crawler.listed import wanted_downloads
 from picsense.crawler.output import Output
+from picsense.crawler.sources import service_of
 from picsense.storage.batches import BatchWriter
 from picsense.storage.errors import PicsenseError
 from picsense.storage.known import Known
@@ -31,6 +32,10 @@ def _read(job: Job, known: Known, output: Output) -> Outcome:
         from picsense.crawler.online import read_site
 
         return read_site(job, known, output)
+    if service_of(job.source):
+        from picsense.crawler.services.read import read_service
+
+        return read_service(job, known, output)
     return _read_local(job, known, output)
 
 
@@ -39,6 +44,8 @@ def _read_local(job: Job, known: Known, output: Output) -> Outcome:
 
     records = read_local(job, known)
     for record in records:
+        if isinstance(record, Outcome):
+            return record
         if any(wanted_downloads(record, known)):
             from picsense.crawler.online import download_listed
 

@@ -10,6 +10,10 @@ from picsense.crawler.job import Scope
 EXCLUDED = "excluded: by --include or --exclude"
 
 
+def image_limit_note(taken: int) -> str:
+    return f"Stopped at {taken:,} pictures. To go on, run it again with a higher --max-images."
+
+
 def admits(scope: Scope, address: str) -> bool:
     """Whether to take a file, a table's row or a search result."""
     return _passes(address, scope.include, scope.exclude)

@@ -9,6 +9,7 @@ from picsense.crawler.addresses import is_web, origin_of, without_credentials
 from picsense.storage.errors import PicsenseError, UsageError
 
 SERVICES = ("commons", "openverse", "flickr", "searxng")
+FLICKR_KEY = "FLICKR_API_KEY"  # the variable that holds it
 FORMS = f"give a web address, a folder, a file, or SERVICE:QUERY with one of {', '.join(SERVICES)}"
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+]+:")
 _BARE_HOST = re.compile(r"(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io)|[\w.-]+:\d+)(/.*)?")

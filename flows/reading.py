@@ -1,10 +1,16 @@
 """The first half of a run: sources are read, and their batches are taken in as they come."""
 
+import os
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import cast
+
+from prefect.blocks.system import Secret
 
 from picsense.crawler.job import Job, Scope
+from picsense.crawler.sources import FLICKR_KEY, service_of
 from picsense.flows.steps import progress, step
 from picsense.storage import ingest, sources
 from picsense.storage.batches import waiting_batches
@@ -44,9 +50,18 @@ def crawl(intake: Intake, source: str, scope: Scope) -> Outcome:
         job = Job(
             source=source, scope=scope, collection=draft.layout.folder, inbox=draft.layout.inbox, known=known
         )
-        outcomes = [outcome for path in crawling.crawl(job) if (outcome := features(intake, path))]
+        outcomes = [
+            outcome for path in crawling.crawl(job, _secrets(source)) if (outcome := features(intake, path))
+        ]
     sources.record_outcome(draft, source, outcomes[-1])
     return outcomes[-1]
+
+
+def _secrets(source: str) -> dict[str, str]:
+    if service_of(source) == "flickr" and not os.environ.get(FLICKR_KEY):
+        with suppress(ValueError):  # there is no such Secret; the crawler says what to do
+            return {FLICKR_KEY: str(cast(Secret[str], Secret.load("flickr-api-key")).get())}
+    return {}
 
 
 @step("features")

@@ -9,6 +9,7 @@ from picsense.storage.errors import PicsenseError, UsageError
 from picsense.storage.pictures import write_whole
 
 MARKER = "picsense.json"
+EXPORT_MARKER = "picsense-export.json"
 DATABASE = "collection.duckdb"
 
 

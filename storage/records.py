@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 # The semantic blocks that belong to one appearance, nearest first. Its document adds `title` and `page`.
 OWN_BLOCKS = ("label", "heading", "near", "middle", "far")
 BLOCKS = (*OWN_BLOCKS, "title", "page")
+MALFORMED = "malformed row"  # the kind of skip that a mended table no longer has any address for
 
 
 @dataclass(slots=True)
@@ -84,6 +85,8 @@ class Outcome:
     """Why nothing of the source could be read, in one line with the mend."""
     notes: list[str] = field(default_factory=list)
     """What the run's summary should say: a limit that was reached, why there are no pictures."""
+    worth_retrying: bool = False
+    """The error is a service's and may pass, so the source is remembered although it gave nothing."""
 
 
 Record = Document | Download | Unchanged | Skip | Outcome

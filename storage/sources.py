@@ -7,7 +7,7 @@ from typing import Any
 
 from picsense.storage.database import Database, Row, rows, value
 from picsense.storage.draft import Draft
-from picsense.storage.records import Outcome
+from picsense.storage.records import MALFORMED, Outcome
 
 CHECKED_SINCE_SETTLED = """
     SELECT key FROM (
@@ -67,7 +67,9 @@ def write_known(draft: Draft, source: str, folder: Path) -> Path | None:
 
 def record_outcome(draft: Draft, source: str, outcome: Outcome) -> None:
     """Note how the reading ended. A source that has never been readable, a typing slip say, is forgotten."""
-    if outcome.error and not _has_documents(draft, source):
+    sql = "DELETE FROM skips WHERE source = ? AND run < ? AND starts_with(reason, ?)"
+    draft.db.execute(sql, [source, draft.run, MALFORMED])
+    if outcome.error and not (outcome.worth_retrying or _has_documents(draft, source)):
         draft.db.execute("DELETE FROM sources WHERE source = ?", [source])
     else:
         sql = "UPDATE sources SET error = ?, notes = ? WHERE source = ?"

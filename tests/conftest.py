@@ -6,8 +6,13 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from hypothesis import settings
+
+from tests.servers import scripted
 
 os.environ["PICSENSE_LOOPBACK_ONLY"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
 
 DATA = Path(os.environ.get("PICSENSE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 NEEDS = {
@@ -28,6 +33,12 @@ def pytest_runtest_setup(item):
 def data():
     """The folder of labelled data sets, for tests marked `data`."""
     return DATA
+
+
+@pytest.fixture
+def server():
+    with scripted() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Small pictures, tables and pages for tests."""
 
+import io
 import json
 import random
 from urllib.parse import unquote
@@ -7,10 +8,14 @@ from urllib.parse import unquote
 from PIL import Image
 
 
-def draw(path, seed, size=(160, 120)):
+def _picture(seed, size):
     """A picture that looks like that of no other seed."""
+    return Image.frombytes("RGB", (8, 8), random.Random(seed).randbytes(192)).resize(size, 0)
+
+
+def draw(path, seed, size=(160, 120), **options):
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.frombytes("RGB", (8, 8), random.Random(seed).randbytes(192)).resize(size, 0).save(path)
+    _picture(seed, size).save(path, **options)
 
 
 def captioned_table(folder, captions, **columns):
@@ -31,3 +36,9 @@ def write_page(path, body, title="A page"):
 def names(collection, ids=None):
     """The file names, without endings, of these images or of all."""
     return [unquote(image.urls[0]).rpartition("/")[2].partition(".")[0] for image in collection.images(ids)]
+
+
+def picture_bytes(seed, kind="PNG", size=(160, 120), **options):
+    content = io.BytesIO()
+    _picture(seed, size).save(content, kind, **options)
+    return content.getvalue()

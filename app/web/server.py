@@ -76,7 +76,9 @@ def listen(host: str, port: int | None, token: str | None) -> socket.socket:
             # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
-    raise PicsenseError(f"Port {port} is in use; name another with --port, or leave it out to get a free one.")
+    raise PicsenseError(
+        f"Port {port} is in use; name another with --port, or leave it out to get a free one."
+    )
 
 
 def _server(folder: Path | None, token: str | None) -> uvicorn.Server:

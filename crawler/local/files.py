@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from w3lib.encoding import read_bom
 
 MAX_PICTURE_BYTES = 50_000_000
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 class UnreadableError(Exception):

@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote, urljoin
+from urllib.parse import urljoin
 
 from w3lib.url import safe_url_string
+
+from picsense.crawler.addresses import file_name
 
 MAX_ADDRESS_LENGTH = 4096
 WEB = ("http://", "https://")
@@ -49,14 +51,14 @@ def _join(base: str, reference: str, encoding: str) -> str | None:
         return None
 
 
-def file_name(address: str) -> str:
-    return unquote(address.partition("?")[0].rpartition("/")[2])
-
-
 def names_picture(address: str) -> bool:
     """Whether an address looks like a picture's, and not like a wiki's or code host's page about one."""
     name = file_name(address.partition("#")[0])
     return bool(PICTURE_NAME.search(name)) and ":" not in name and "/blob/" not in address
+
+
+def url_words(address: str) -> str:
+    return name_words(file_name(address))
 
 
 def name_words(name: str) -> str:

@@ -7,7 +7,7 @@ the next, so a flat page, where one parent holds everything, is cut by distance.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from picsense.crawler.pages.layout import HEADINGS, Layout
 from picsense.crawler.pages.markup import Element
@@ -108,7 +108,7 @@ class Blocks:
             if (span := self.layout.span(heading)) and span.start not in captions
         }
         sections = [found[start] for start in sorted(found)]
-        for previous, section in zip(sections, sections[1:], strict=False):
+        for previous, section in pairwise(sections):
             outer: Section | None = previous
             while outer and (outer.level >= section.level or outer.stop <= section.start):
                 outer.stop = min(outer.stop, section.start)

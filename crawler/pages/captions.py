@@ -24,7 +24,9 @@ class Captions:
         """A short text that stands alone with the picture, as in a gallery's card or a table's cell."""
         self.taken: set[int] = set()
         self._places = [layout.span(picture.element).start for picture in layout.pictures]
-        self._headings = {at for tag in HEADINGS for one in layout.markup.by_tag[tag] for at in layout.span(one)[:1]}
+        self._headings = {
+            at for tag in HEADINGS for one in layout.markup.by_tag[tag] for at in layout.span(one)[:1]
+        }
         holders = self._holders()
         for holder in reversed(holders):  # inner ones first
             self._give_marked(holder)

@@ -12,8 +12,33 @@ from picsense.crawler.pages.roles import Role, role_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
-    {*HEADINGS, "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details"}
-    | {"div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li"}
+    {
+        *HEADINGS,
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "br",
+        "caption",
+        "center",
+        "dd",
+        "details",
+    }
+    | {
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hr",
+        "legend",
+        "li",
+    }
     | {"main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"}
 )
 MAX_FIGURE_LETTERS = 1500  # more text than this is a section, whatever its class says
@@ -38,7 +63,9 @@ class Layout:
         self._indices = [picture.element.index for picture in self.pictures]
         self._letters = [0, *accumulate(map(len, map(str.strip, markup.pieces)))]
         self._content = sorted(one.index for tag in ("main", "article") for one in markup.by_tag[tag])
-        self.roles = {one: role for one in markup.elements if (role := role_of(one)) and self._fits(one, role)}
+        self.roles = {
+            one: role for one in markup.elements if (role := role_of(one)) and self._fits(one, role)
+        }
         self.paragraphs = list(self._paragraphs())
         self._starts = [paragraph.start for paragraph in self.paragraphs]
 
@@ -63,7 +90,9 @@ class Layout:
             return not (is_own or element.tag == "body" or _within(self._content, element))
         if role is Role.SILENT:
             return True
-        return self.letters(element) <= MAX_FIGURE_LETTERS and (role is not Role.FIGURE or bool(self.held(element)))
+        return self.letters(element) <= MAX_FIGURE_LETTERS and (
+            role is not Role.FIGURE or bool(self.held(element))
+        )
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         pieces = self.markup.pieces

@@ -88,7 +88,9 @@ class Markup:
 
 def read_markup(html: str) -> Markup:
     markup = Markup()
-    etree.fromstring(html.encode(errors="replace"), etree.HTMLParser(target=markup, encoding="utf-8", huge_tree=True))
+    etree.fromstring(
+        html.encode(errors="replace"), etree.HTMLParser(target=markup, encoding="utf-8", huge_tree=True)
+    )
     return markup
 
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from html import unescape
 from typing import Any
 
-from picsense.crawler.pages.licenses import license_name
+from picsense.crawler.licenses import license_name
 from picsense.crawler.pages.markup import Element, Markup
 from picsense.crawler.pages.pictures import Picture
 
@@ -28,6 +28,9 @@ class Metadata:
     date: str | None = None
     license: str | None = None
     robots: frozenset[str] = frozenset()
+    address: str = ""
+    refresh: str = ""
+    """Where a `meta` refresh leads."""
     pictures: list[Picture] = field(default_factory=list)
 
 
@@ -35,7 +38,9 @@ def read_metadata(markup: Markup) -> Metadata:
     stated = list(_statements(markup))
     things = [thing for script in markup.by_tag["script"] for thing in _things(markup, script)]
     values = dict(reversed(stated))
-    titles = [markup.text(one) for one in markup.by_tag["title"][:1] if one.parent and one.parent.tag != "svg"]
+    titles = [
+        markup.text(one) for one in markup.by_tag["title"][:1] if one.parent and one.parent.tag != "svg"
+    ]
     works = [thing for _, thing in things if isinstance(thing, dict) and not _is_picture(thing)]
     dates = [*map(values.get, DATE_NAMES), *(_text(work.get("datePublished")) for work in works)]
     dates += [time.get("datetime") for time in markup.by_tag["time"][:1]]
@@ -46,6 +51,8 @@ def read_metadata(markup: Markup) -> Metadata:
         date=_first(*map(iso_date, dates)) or None,
         license=license_name(_first(values.get("license"), *(_license(work) for work in works))),
         robots=frozenset(directives.lower().replace(",", " ").split()),
+        address=_first(values.get("canonical"), values.get("og:url")),
+        refresh=_first(*map(_refresh_target, markup.by_tag["meta"])),
         pictures=[*_previews(markup.root, stated), *_described(markup.root, things)],
     )
 
@@ -54,6 +61,14 @@ def iso_date(text: str | None) -> str | None:
     with suppress(ValueError):
         return datetime.fromisoformat(text).isoformat() if text else None
     return None
+
+
+def _refresh_target(meta: Element) -> str:
+    return (
+        meta.get("content").partition("=")[2].strip("'\" ")
+        if meta.get("http-equiv").lower() == "refresh"
+        else ""
+    )
 
 
 def _first(*texts: str | None) -> str:
@@ -113,7 +128,8 @@ def _described(root: Element, things: list[tuple[set[str], Any]]) -> Iterator[Pi
                 [address],
                 [unescape(_text(thing.get(key))) for key in ("caption", "name", "description")],
                 license=license_name(_license(thing)),
-                author=_first(*(_text(thing.get(key)) for key in ("creator", "author", "creditText"))) or None,
+                author=_first(*(_text(thing.get(key)) for key in ("creator", "author", "creditText")))
+                or None,
                 decoration=bool(keys & FURNITURE_KEYS),
             )
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from picsense.crawler.pages.addresses import file_name, names_picture
+from picsense.crawler.addresses import file_name
+from picsense.crawler.pages.addresses import names_picture
 from picsense.crawler.pages.markup import Element, Markup
 from picsense.crawler.pages.srcset import best_first, parse_srcset
 
@@ -21,7 +22,9 @@ PLACEHOLDER = re.compile(
 )
 CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 CSS_RULE = re.compile(r"(?<![^{}])([^{}]*+)\{([^{}]*+)\}")
-CSS_BACKGROUND = re.compile(r"(?:background|content|--)[\w-]{0,40}\s*+:((?:[^;(]++|\([^)]*+\)?)*+)", re.IGNORECASE)
+CSS_BACKGROUND = re.compile(
+    r"(?:background|content|--)[\w-]{0,40}\s*+:((?:[^;(]++|\([^)]*+\)?)*+)", re.IGNORECASE
+)
 CSS_URL = re.compile(r"""url\(\s*+(?:"([^"]*+)|'([^']*+)|([^)\s]*+))""", re.IGNORECASE)
 CSS_NAME = re.compile(r"[.#][\w-]+")
 
@@ -58,7 +61,7 @@ def _picture(element: Element, references: list[str]) -> Picture:
 
 
 def _picture_sources(markup: Markup) -> dict[Element | None, list[Element]]:
-    sources = defaultdict(list)
+    sources: dict[Element | None, list[Element]] = defaultdict(list)
     for source in markup.by_tag["source"]:
         if source.get("type") not in UNREADABLE_TYPES and (holder := _picture_element(source)):
             sources[holder].append(source)
@@ -77,7 +80,9 @@ def _image_references(image: Element, sources: dict[Element | None, list[Element
     eager = [*_srcsets(offers, ("srcset",)), image.get("src")]
     real = [one for one in (*lazy, *eager) if one and not _is_placeholder(one)]
     if not real:  # each site's own script has its own attribute
-        real = [one for name, one in image.attributes.items() if name.startswith("data-") and names_picture(one)]
+        real = [
+            one for name, one in image.attributes.items() if name.startswith("data-") and names_picture(one)
+        ]
     real = real or [one for one in (*lazy, *eager) if one.startswith("data:")]
     return [*_full_size(image), *real]
 

@@ -12,6 +12,7 @@ from picsense.crawler.http.fetcher import MAX_REDIRECTS, Fetcher
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
 from picsense.crawler.output import Output
+from picsense.crawler.pages.addresses import names_picture
 from picsense.crawler.scope import EXCLUDED, admits_page, admits_picture
 from picsense.crawler.site.frontier import Frontier, Visit, folder_of, page_address
 from picsense.crawler.site.reader import (
@@ -21,16 +22,16 @@ from picsense.crawler.site.reader import (
     Page,
     Picture,
     Reader,
-    names_picture,
     picture_document,
 )
 from picsense.crawler.site.sitemap_walk import SitemapWalk
 from picsense.crawler.site.sitemaps import parse_sitemap
 from picsense.crawler.site.summary import Tally, unreadable
 from picsense.storage.known import Known
-from picsense.storage.records import Outcome, Skip
+from picsense.storage.records import Document, Outcome, Skip
 
 PAGES_AHEAD = 32
+PAGES_HELD = 100
 
 
 class SiteCrawl:
@@ -43,6 +44,7 @@ class SiteCrawl:
         self._frontier = Frontier(folder_of(job.source), job.scope)
         self._sitemaps = SitemapWalk(fetcher, self._frontier, output)
         self._tally = Tally()
+        self._held: list[tuple[Document, dict[str, str]]] = []
 
     async def run(self) -> Outcome:
         try:
@@ -50,6 +52,7 @@ class SiteCrawl:
         except Refusal as refusal:
             self._output.write(refusal.skip(self._source))
             return unreadable(self._source, str(refusal))
+        await self._release()
         await self._downloads.settle()
         if not (self._tally.pages or self._downloads.taken):
             return unreadable(self._source, self._output.commonest_skip() or "it lists no page on its host")
@@ -132,16 +135,34 @@ class SiteCrawl:
     async def _take_page(self, visit: Visit, page: Page) -> None:
         self._tally.pages += 1
         self._tally.embedded += page.embedded
-        for record in page.records:
-            self._output.write(record)
-        for url in map(without_credentials, page.pictures):
-            if admits_picture(self._scope, url):
-                await self._downloads.take(url, visit.url)
-            else:
-                self._output.write(Skip(url, EXCLUDED))
+        if isinstance(page.record, Document) and page.fallbacks:
+            self._held.append((page.record, page.fallbacks))
+        elif page.record:
+            self._output.write(page.record)
+        for url in page.pictures:
+            await self._download(url, visit.url)
+        if len(self._held) >= PAGES_HELD:
+            await self._release()
         if visit.depth is not None:
             for link in page.links:
                 self._add(Visit(link, visit.depth + 1, visit.url))
+
+    async def _download(self, url: str, page: str) -> None:
+        if admits_picture(self._scope, url):
+            await self._downloads.take(without_credentials(url), page)
+        else:
+            self._output.write(Skip(url, EXCLUDED))
+
+    async def _release(self) -> None:
+        """Write the pages that were held until it was known whether their best addresses work."""
+        await self._downloads.settle()
+        for document, fallbacks in self._held:
+            for appearance in document.appearances:
+                if appearance.url in fallbacks and self._downloads.failed(appearance.url):
+                    appearance.url = fallbacks[appearance.url]
+                    await self._download(appearance.url, document.key)
+            self._output.write(document)
+        self._held.clear()
 
     async def _take_picture(self, visit: Visit, response: Response | None) -> None:
         if visit.url in self._downloads or not admits_picture(self._scope, visit.url):

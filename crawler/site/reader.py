@@ -1,18 +1,21 @@
 """Finding out what one of a site's addresses is, with no request where the collection already knows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from picsense.crawler.addresses import PICTURE_SUFFIXES, file_name, suffix_of
+from picsense.crawler.addresses import PICTURE_SUFFIXES, suffix_of
 from picsense.crawler.downloads import is_html
 from picsense.crawler.http.fetcher import Fetcher, redirect_target, referring
 from picsense.crawler.http.headers import check_opt_outs, header, robots_directives, version_of
 from picsense.crawler.http.refusal import Refusal
-from picsense.crawler.pages.parse import PageRefused, parse_page
+from picsense.crawler.listed import listed_document
+from picsense.crawler.pages.addresses import names_picture, url_words
+from picsense.crawler.pages.markup import PageRefused
+from picsense.crawler.pages.parse import parse_page
 from picsense.crawler.site.frontier import Visit
 from picsense.crawler.site.sitemaps import ListedPicture
 from picsense.storage.known import Known
@@ -27,11 +30,13 @@ PICTURE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8")  # for servers that 
 
 @dataclass
 class Page:
-    records: list[Record]
+    record: Record | None
     links: list[str]
     pictures: list[str]
     embedded: int = 0
     """How many more pictures it holds as `data:` addresses."""
+    fallbacks: dict[str, str] = field(default_factory=dict)
+    """For a full size or a candidate of a `srcset`, the address that the page shows in any case."""
 
 
 @dataclass
@@ -52,11 +57,6 @@ class OtherFile:
 Finding = Page | Moved | Picture | OtherFile | Refusal
 
 
-def names_picture(url: str) -> bool:
-    """A wiki's `File:Cat.jpg` is a page about one."""
-    return suffix_of(url) in PICTURE_SUFFIXES and ":" not in file_name(url)
-
-
 class Reader:
     def __init__(self, fetcher: Fetcher, known: Known, files: PictureFiles) -> None:
         self._fetcher, self._known, self._files = fetcher, known, files
@@ -71,13 +71,13 @@ class Reader:
         if stored and any(picture.url not in stored.pictures for picture in listed):
             stored = None
         if stored and stored.fresh:
-            return Page([], stored.links, stored.pictures)
+            return Page(None, stored.links, stored.pictures)
         try:
             headers = ACCEPT_PAGES | referring(visit.referrer)
             response = await self._fetcher.hop(url, headers, stored.version if stored else None)
             if stored and response.status == HTTPStatus.NOT_MODIFIED:
                 return _obeying(
-                    robots_directives(response), url, Page([Unchanged(url)], stored.links, stored.pictures)
+                    robots_directives(response), url, Page(Unchanged(url), stored.links, stored.pictures)
                 )
             return self._classify(url, response, listed)
         except Refusal as refusal:
@@ -105,7 +105,8 @@ class Reader:
             document.links = []
         pictures = [appearance.url for appearance in document.appearances if not appearance.image]
         embedded = len(document.appearances) - len(pictures)
-        return _obeying(directives, url, Page([document, *parsed.skips], document.links, pictures, embedded))
+        fallbacks = {best: choices[-1] for best, choices in parsed.choices.items() if len(choices) > 1}
+        return _obeying(directives, url, Page(document, document.links, pictures, embedded, fallbacks))
 
 
 def _obeying(directives: set[str], url: str, page: Page) -> Page:
@@ -113,7 +114,7 @@ def _obeying(directives: set[str], url: str, page: Page) -> Page:
     try:
         check_opt_outs(directives)
     except Refusal as refusal:
-        return Page([refusal.skip(url)], page.links, [])
+        return Page(refusal.skip(url), page.links, [])
     return page
 
 
@@ -123,16 +124,10 @@ def _add_listed(document: Document, listed: Sequence[ListedPicture]) -> None:
         if url not in shown:
             shown.add(url)
             label = {"label": [len(document.paragraphs)]}
-            document.paragraphs.append(caption or name_words(url))
+            document.paragraphs.append(caption or url_words(url))
             document.appearances.append(Appearance(url, blocks=label, caption=caption, license=licence))
 
 
 def picture_document(url: str, page: str | None) -> Document:
     """For a picture that is only linked to, so that its name is all its text."""
-    return Document(
-        url, page, paragraphs=[name_words(url)], appearances=[Appearance(url, blocks={"label": [0]})]
-    )
-
-
-def name_words(url: str) -> str:
-    return file_name(url).rsplit(".", 1)[0].replace("_", " ").replace("-", " ")
+    return listed_document(url, Appearance(url), [url_words(url)], page=page)

@@ -10,8 +10,7 @@ from lxml import etree
 from picsense.crawler.addresses import is_web
 from picsense.crawler.http.handler import MAX_BYTES, TOO_LARGE
 from picsense.crawler.http.refusal import Refusal
-
-GZIP_MAGIC = b"\x1f\x8b"
+from picsense.crawler.local.files import GZIP_MAGIC
 
 
 class ListedPicture(NamedTuple):

@@ -7,6 +7,8 @@ CREATE TABLE pictures (
     bytes INTEGER,
     colour VARCHAR,
     taken TIMESTAMP,
+    license VARCHAR,
+    author VARCHAR,
     blurry BOOLEAN,
     dark BOOLEAN,
     blank BOOLEAN,

@@ -9,11 +9,15 @@ WITH numbered AS (
            list_sort(list_distinct(list(page))) AS pages,
            list_sort(list_distinct(list(nullif(host_of(coalesce(page, url)), '')))) AS sites,
            max((length(caption), caption))[2] AS caption,
-           coalesce(min(license), 'unknown') AS license,
+           min(license) FILTER (NOT markup) AS listed_license, min(license) AS license,
            min(author) AS author, min(date) AS date, min(rank) AS rank
     FROM sightings SEMI JOIN kept USING (image) GROUP BY image
 )
-SELECT seen.* REPLACE (coalesce(taken::VARCHAR, date)[:10] AS date),
+-- A page's licence may be about its text, so the picture's own comes before it.
+SELECT seen.* EXCLUDE (listed_license) REPLACE (
+           coalesce(taken::VARCHAR, date)[:10] AS date, coalesce(seen.author, pictures.author) AS author,
+           coalesce(listed_license, pictures.license, seen.license, 'unknown') AS license
+       ),
        entry, duplicates.best AS duplicate_of, false AS retired, width, height, format, bytes, colour,
        CASE WHEN width > 1.1 * height THEN 'landscape' WHEN height > 1.1 * width THEN 'portrait' ELSE 'square' END
            AS shape,

@@ -15,4 +15,6 @@ DELETE FROM sources WHERE removed(source);
 DELETE FROM documents WHERE removed(page) OR source NOT IN (SELECT source FROM sources);
 DELETE FROM appearances WHERE removed(url);
 DELETE FROM downloads WHERE removed(url) OR source NOT IN (SELECT source FROM sources);
-DELETE FROM skips WHERE removed(url);
+DELETE FROM skips WHERE removed(url) OR source NOT IN (SELECT source FROM sources);
+DELETE FROM unchanged WHERE source NOT IN (SELECT source FROM sources);
+DELETE FROM holdings WHERE source NOT IN (SELECT source FROM sources);

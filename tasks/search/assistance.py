@@ -37,6 +37,7 @@ def did_you_mean(index: Index, text: str, query: Query) -> str | None:
     mended = text
     for word in unknown[:MOST_CORRECTIONS]:
         if spelling := postings.nearest_spelling(db, word):
+            spelling = spelling.lower() if word.islower() else spelling
             mended = spelling.join(re.split(rf"\b{re.escape(word)}\b", mended))
     return mended if mended != text else None
 

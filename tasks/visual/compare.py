@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
@@ -30,6 +29,7 @@ MOST_TINT = 14
 MARK_AREA = 0.1  # the largest box around a watermark
 MARK_MARGIN = 0.3  # a mark lies within this much of an edge
 LOG = {}
+
 
 @dataclass(frozen=True)
 class Content:
@@ -60,21 +60,35 @@ def same_picture(first: Content, second: Content) -> bool:
         return False
     if first.monochrome or second.monochrome:
         shared = [part.convert("L").convert("RGB") for part in shared]
-    darker, lighter = sorted((np.asarray(part.filter(ImageFilter.BoxBlur(1)), np.float32) for part in shared), key=np.mean)
+    darker, lighter = sorted(
+        (np.asarray(part.filter(ImageFilter.BoxBlur(1)), np.float32) for part in shared), key=np.mean
+    )
     if (relit := _relit(darker, lighter)) is None:
         return False
-    luma=np.array([.299,.587,.114],np.float32)
-    a,b=relit@luma,lighter@luma
-    contrast=np.minimum(*(ndimage.morphological_gradient(p,size=5) for p in (a,b)))
-    diff=np.abs(a-b)
-    changed=(diff>NOISE+EDGE_NOISE*contrast)[2:-2,2:-2]
-    d=relit-lighter-(a-b)[...,None]
-    tint=np.abs(ndimage.uniform_filter(d,(9,9,1))).max(axis=2)
-    LOG.update(drawn=drawn,changed=int(changed.sum()),mad=float(np.median(diff)),mean=float(diff.mean()),tint=float(tint.max()),tintm=float(tint.mean()),sharp=float(np.abs(np.diff(a)).mean()/np.abs(np.diff(b)).mean()))
+    luma = np.array([0.299, 0.587, 0.114], np.float32)
+    a, b = relit @ luma, lighter @ luma
+    contrast = np.minimum(*(ndimage.morphological_gradient(p, size=5) for p in (a, b)))
+    diff = np.abs(a - b)
+    changed = (diff > NOISE + EDGE_NOISE * contrast)[2:-2, 2:-2]
+    d = relit - lighter - (a - b)[..., None]
+    tint = np.abs(ndimage.uniform_filter(d, (9, 9, 1))).max(axis=2)
+    LOG.update(
+        drawn=drawn,
+        changed=int(changed.sum()),
+        mad=float(np.median(diff)),
+        mean=float(diff.mean()),
+        tint=float(tint.max()),
+        tintm=float(tint.mean()),
+        sharp=float(np.abs(np.diff(a)).mean() / np.abs(np.diff(b)).mean()),
+    )
     if changed.any():
-        ys,xs=np.nonzero(changed); h,w=changed.shape
-        LOG.update(box=float((np.ptp(ys)+1)*(np.ptp(xs)+1)/h/w),edge=float(min(ys.max()/h,1-ys.min()/h,xs.max()/w,1-xs.min()/w)))
-        return not drawn and LOG['box']<=MARK_AREA and LOG['edge']<=MARK_MARGIN
+        ys, xs = np.nonzero(changed)
+        h, w = changed.shape
+        LOG.update(
+            box=float((np.ptp(ys) + 1) * (np.ptp(xs) + 1) / h / w),
+            edge=float(min(ys.max() / h, 1 - ys.min() / h, xs.max() / w, 1 - xs.min() / w)),
+        )
+        return not drawn and LOG["box"] <= MARK_AREA and LOG["edge"] <= MARK_MARGIN
     return True
 
 
@@ -82,11 +96,11 @@ def _pose(fixed: Content, moving: Content) -> Pose | None:
     sketches = np.stack((draw_sketch(fixed.grey), draw_sketch(moving.grey)))
     (pose,), (correlation,) = align_sketches(sketches, np.array([[0, 1]]))
     for side in ALIGNING_SIDES:
-        LOG['corr']=float(correlation)
+        LOG["corr"] = float(correlation)
         if correlation < LEAST_CORRELATION:
             return None
         correlation = align(fixed.plane(side), moving.plane(side), pose, 6)
-    LOG['corr']=float(correlation)
+    LOG["corr"] = float(correlation)
     return pose if correlation >= LEAST_CORRELATION else None
 
 
@@ -99,7 +113,7 @@ def _shared_parts(fixed: Content, moving: Content, pose: Pose, least: float) -> 
     spans = np.ptp([in_fixed, in_moving], axis=1)
     sizes = spans * [fixed.grey.size, moving.grey.size]
     shares, aspects = spans.prod(axis=1), sizes[:, 0] / sizes[:, 1]
-    LOG.update(shares=shares.round(2).tolist(),asp=float(aspects.max()/aspects.min()))
+    LOG.update(shares=shares.round(2).tolist(), asp=float(aspects.max() / aspects.min()))
     if shares.min() < least or shares.max() < WHOLE or aspects.max() > MOST_STRETCH * aspects.min():
         return None
     size = np.ceil(sizes.min(axis=0)).astype(int).tolist()
@@ -114,7 +128,8 @@ def _relit(darker: Plane, lighter: Plane) -> Plane | None:
     """The darker picture at the brightness of the other; None if they are too far apart."""
     source, target = darker[::3, ::3].ravel(), lighter[::3, ::3].ravel()
     usable = target < 245
-    if usable.sum()<10: return darker
+    if usable.sum() < 10:
+        return darker
     gain = float(np.median((target[usable] + 1) / (source[usable] + 1)))
-    LOG['gain']=gain
+    LOG["gain"] = gain
     return np.minimum(darker * gain, 255) if gain <= MOST_GAIN else None

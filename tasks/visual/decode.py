@@ -4,13 +4,15 @@ import io
 import struct
 import warnings
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from picsense.crawler.addresses import RASTER_FORMATS
+from picsense.crawler.embedded import Said, embedded_fields
 from picsense.storage.errors import PicsenseError
 from picsense.tasks.visual.srgb import eight_bit, to_srgb
 from picsense.tasks.visual.svg import draw_svg, parse_svg, svg_size
@@ -19,8 +21,6 @@ THUMBNAIL_SIDE = 320
 MAX_BYTES = 50_000_000
 MAX_PIXELS = 100_000_000
 TOO_MANY_PIXELS = f"over {MAX_PIXELS // 10**6} megapixels"
-# Pillow knows many more, some of which start other programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP", "ICO")
 FORMAT_NAMES = {"MPO": "jpeg", "HEIF": "heic"}
 TURNS: dict[object, Image.Transpose] = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -61,6 +61,7 @@ class Decoded:
     format: str
     size: tuple[int, int]  # of the upright original
     taken: datetime | None = None
+    said: Said = field(default_factory=Said)
 
 
 def read_picture(path: Path) -> bytes:
@@ -76,7 +77,7 @@ def decode(content: bytes, side: int = THUMBNAIL_SIDE) -> Decoded:
     """The first frame, as a browser shows it, at most `side` pixels long. The bytes alone decide the format."""
     try:
         try:
-            return _decode_raster(Image.open(io.BytesIO(content), formats=FORMATS), side)
+            return _decode_raster(Image.open(io.BytesIO(content), formats=RASTER_FORMATS), side)
         except UnidentifiedImageError:
             return _decode_svg(content, side)
     except Image.DecompressionBombError:
@@ -109,7 +110,10 @@ def _decode_raster(source: ImageFile.ImageFile, side: int) -> Decoded:
     orientation, taken = _read_exif(source)
     name = str(source.format)
     upright_size = size[::-1] if orientation in QUARTER_TURNS else size
-    return Decoded(_upright(picture, orientation), FORMAT_NAMES.get(name, name.lower()), upright_size, taken)
+    said = Said.of(*embedded_fields(source))
+    return Decoded(
+        _upright(picture, orientation), FORMAT_NAMES.get(name, name.lower()), upright_size, taken, said
+    )
 
 
 def _read_exif(source: Image.Image) -> tuple[object, datetime | None]:

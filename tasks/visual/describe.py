@@ -35,6 +35,8 @@ class Description:
     bytes: int
     colour: str
     taken: datetime | None
+    license: str | None
+    author: str | None
     blurry: bool
     dark: bool
     blank: bool
@@ -99,6 +101,8 @@ class Describer:
             bytes=file_size,
             colour=main_colour(colours),
             taken=decoded.taken,
+            license=decoded.said.license,
+            author=decoded.said.author,
             **quality_flags(levels)._asdict(),
             paper=features,
             look=np.rint(self._look(thumbnail, features) * LOOK_SCALE).astype(np.int8).tobytes(),

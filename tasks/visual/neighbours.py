@@ -71,7 +71,9 @@ class NeighbourIndex:
         self._index.expansion_search = COPY_BREADTH
         found = self._index.search(looks, min(count + 1, len(self._index)))
         neighbours, distances = np.atleast_2d(found.keys, found.distances)
-        rows, places = np.nonzero((distances <= 1 - least) & (neighbours != keys[: len(neighbours), np.newaxis]))
+        rows, places = np.nonzero(
+            (distances <= 1 - least) & (neighbours != keys[: len(neighbours), np.newaxis])
+        )
         return np.column_stack((keys[rows], neighbours[rows, places]))
 
     def save(self) -> None:

@@ -13,7 +13,9 @@ from tests.servers import serving_folder
 def write_site(folder, animals):
     for animal in animals:
         draw(folder / f"{animal}.png", animal)
-    write_page(folder / "index.html", "".join(f'<p><img src="{name}.png" alt="A {name}">' for name in animals))
+    write_page(
+        folder / "index.html", "".join(f'<p><img src="{name}.png" alt="A {name}">' for name in animals)
+    )
     later = (folder / "index.html").stat().st_mtime + 100 / len(animals)  # Last-Modified has whole seconds
     os.utime(folder / "index.html", (later, later))
 
@@ -64,7 +66,7 @@ def test_remove_deletes_files_and_a_refresh_does_not_bring_them_back(build, tmp_
     def stored():
         return {path.stem for path in collection.folder.glob("*/??/*")}
 
-    with pytest.raises(UsageError, match="example.org"):
+    with pytest.raises(UsageError, match=r"example\.org"):
         collection.remove(ids["vole"], "example.org")
     assert collection.remove(ids["vole"], "127.0.0.1") == 2
     assert stored() == {ids["otter"], ids["stoat"]}

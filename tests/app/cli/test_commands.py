@@ -30,7 +30,9 @@ def demo(demo_collection, monkeypatch):
 def test_the_demo_tells_the_three_jaguars_apart(picsense, demo):
     captions = {image["id"]: image["pages"][0] for image in picsense("images", "--json")}
     senses = picsense("search", "jaguar", "--json")["senses"]
-    assert [sense["importance"] for sense in senses] == sorted((s["importance"] for s in senses), reverse=True)
+    assert [sense["importance"] for sense in senses] == sorted(
+        (s["importance"] for s in senses), reverse=True
+    )
     assert captions
 
 
@@ -72,7 +74,10 @@ def test_cluster_needs_no_collection(picsense, tmp_path):
     ids = [f"1.{n}" for n in range(1, 17)]
     table = captioned_table(tmp_path, texts, id=ids, query=["jaguar"] * 16)
     [result] = picsense("cluster", table, "--features", "paper", "--json")
-    assert {frozenset(sense["images"]) for sense in result["senses"]} == {frozenset(ids[:8]), frozenset(ids[8:])}
+    assert {frozenset(sense["images"]) for sense in result["senses"]} == {
+        frozenset(ids[:8]),
+        frozenset(ids[8:]),
+    }
     assert all(phrase["groups"] for sense in result["senses"] for phrase in sense["phrases"])
 
 

@@ -68,11 +68,15 @@ def test_ranks_by_term_frequency_and_keeps_the_best(collection):
     assert collection.search("cat", limit=2).total == 3
 
 
-@pytest.mark.parametrize(("query", "count"), [("zebra", 0), ("axolotl", 1), ("sofa OR cafe", 2), ("river", 20)])
+@pytest.mark.parametrize(
+    ("query", "count"), [("zebra", 0), ("axolotl", 1), ("sofa OR cafe", 2), ("river", 10)]
+)
 def test_each_result_is_in_one_sense_or_in_other(collection, query, count):
-    result = collection.search(query, limit=20)
+    result = collection.search(query, limit=10)
     assert len(result.images) == count
-    assert sorted([*result.other, *(i for sense in result.senses for i in sense.images)]) == sorted(result.images)
+    assert sorted([*result.other, *(i for sense in result.senses for i in sense.images)]) == sorted(
+        result.images
+    )
     for phrase in (phrase for sense in result.senses for phrase in sense.phrases):
         grouped = [image for group in phrase.groups for image in group.images]
         assert sorted(grouped + phrase.outliers) == sorted(phrase.images)

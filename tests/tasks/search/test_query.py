@@ -55,7 +55,11 @@ def test_words_that_are_ruled_out_are_not_wanted():
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from(["AND", "OR", "NOT", "(", ")", '"', "-", " ", "site:", "猫"]) | st.text(max_size=3)))
+@given(
+    st.lists(
+        st.sampled_from(["AND", "OR", "NOT", "(", ")", '"', "-", " ", "site:", "猫"]) | st.text(max_size=3)
+    )
+)
 def test_any_text_is_a_query_or_a_usage_error(pieces):
     with suppress(UsageError):
         assert isinstance(parse("".join(pieces)), Words | Filter | And | Or | Not)

@@ -6,7 +6,8 @@ MAX_CREDIT_LENGTH = 300
 PUBLIC_DOMAIN = re.compile(r"creativecommons\.org/publicdomain/mark|\bpublic domain\b", re.IGNORECASE)
 ZERO = re.compile(r"creativecommons\.org/publicdomain/zero|\bCC[- ]?0\b", re.IGNORECASE)
 ATTRIBUTION = re.compile(
-    r"(?:creativecommons\.org/licenses/|\bCC[- ])(by(?:[- ](?:nc|nd|sa)){0,2})\b(?:[-/ ](\d\.\d))?", re.IGNORECASE
+    r"(?:creativecommons\.org/licenses/|\bCC[- ])(by(?:[- ](?:nc|nd|sa)){0,2})\b(?:[-/ ](\d\.\d))?",
+    re.IGNORECASE,
 )
 
 

@@ -1,0 +1,1 @@
+"""Image search services: each one's API, read into results."""

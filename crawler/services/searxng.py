@@ -1,0 +1,34 @@
+"""The user's own SearXNG instance, which asks Google, Bing and others."""
+
+from collections.abc import AsyncIterator
+
+from picsense.crawler.http.refusal import Refusal
+from picsense.crawler.services.api import Api, Result, plain
+from picsense.storage.errors import PicsenseError
+
+SECONDS_APART = 1.0
+PAGES = 50
+
+
+async def results(api: Api, query: str) -> AsyncIterator[Result]:
+    """It reports no last page, and engines that cannot page repeat themselves; so stop at nothing new."""
+    seen: set[str] = set()
+    for page in range(1, PAGES + 1):
+        try:
+            answer = await api.call({"q": query, "categories": "images", "format": "json", "pageno": page})
+        except Refusal as refusal:
+            if str(refusal) == "HTTP 403":
+                raise PicsenseError(
+                    "SearXNG refuses JSON; add json to search.formats in its settings.yml."
+                ) from None
+            raise
+        new = {
+            found["img_src"]: found for found in answer["results"] if found.get("img_src") not in (None, "")
+        }
+        if new.keys() <= seen:
+            return
+        for url, found in new.items():
+            texts = [plain(found.get("title")), plain(found.get("content"))]
+            address = f"https:{url}" if url.startswith("//") else url
+            yield Result(address, found.get("url"), texts, author=plain(found.get("author")))
+        seen |= new.keys()

@@ -1,0 +1,127 @@
+import gzip
+import io
+import zipfile
+
+import pytest
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from picsense.storage.pictures import image_id
+from tests.samples import picture_bytes
+
+SITE = "https://example.org"
+PAGE = (
+    '<meta name=robots content=noindex><img src=a.png alt="Кот"><img src=absent.png><img src=file:///b.png>'
+)
+
+
+class Warc:
+    def __init__(self, packed=False):
+        self.content = io.BytesIO()
+        self.writer = WARCWriter(self.content, gzip=packed)
+
+    def add(self, path, body, kind="image/png", year=2020, status="200 OK", **headers):
+        http = StatusAndHeaders(status, [("Content-Type", kind), *headers.items()], "HTTP/1.1")
+        fields = {"WARC-Date": f"{year}-01-01T00:00:00Z"}
+        record = self.writer.create_warc_record(
+            SITE + path, "response", io.BytesIO(body), len(body), warc_headers_dict=fields, http_headers=http
+        )
+        self.writer.write_record(record)
+        return record.rec_headers["WARC-Payload-Digest"]
+
+    def add_site(self):
+        page = self.add("/", PAGE.encode("cp1251"), "text/html; charset=windows-1251")
+        return {"/": page, "/a.png": self.add("/a.png", picture_bytes(0))}
+
+    def revisit(self, path, digest, year):
+        record = self.writer.create_revisit_record(SITE + path, digest, SITE + path, "2020-01-01T00:00:00Z")
+        record.rec_headers["WARC-Date"] = f"{year}-01-01T00:00:00Z"
+        self.writer.write_record(record)
+
+    def save(self, path):
+        path.write_bytes(self.content.getvalue())
+        return path
+
+
+def zipped(content):
+    with zipfile.ZipFile(package := io.BytesIO(), "w") as file:
+        file.writestr("archive/data.warc.gz", content)
+    return package.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "packed", "wrap"),
+    [
+        ("a.warc", False, bytes),
+        ("a.warc.gz", True, bytes),
+        ("a.warc", True, bytes),
+        ("a.warc.gz", False, gzip.compress),
+        ("download", True, bytes),
+        ("a.wacz", True, zipped),
+    ],
+)
+def test_reads_an_archive_however_it_is_packed_or_named(crawl, tmp_path, name, packed, wrap):
+    warc = Warc(packed)
+    warc.add_site()
+    (tmp_path / name).write_bytes(wrap(warc.content.getvalue()))
+    crawled = crawl(tmp_path / name)
+    assert {name: picture.caption for name, picture in crawled.pictures.items()} == {"a.png": "Кот"}
+    assert crawled.skips.keys() == {f"{SITE}/absent.png", "file:///b.png"}
+
+
+@pytest.mark.parametrize(("source", "years"), [("", ["2020", "2023"]), ("0-later.warc", ["2023"])])
+def test_revisits_resolve_across_files_and_keep_their_dates(crawl, tmp_path, source, years):
+    first, later = Warc(), Warc()
+    for path, digest in first.add_site().items():
+        later.revisit(path, digest, 2023)
+    first.save(tmp_path / "1-first.warc")
+    later.save(tmp_path / "0-later.warc")
+    shown = crawl(tmp_path / source).shown
+    assert sorted(document.date[:4] for document, _ in shown) == years
+    assert {picture.caption for _, picture in shown} == {"Кот"}
+
+
+def test_each_capture_of_a_page_gets_the_picture_of_its_time(crawl, tmp_path):
+    warc = Warc()
+    for year in (2020, 2021):
+        warc.add("/", b"<img src=old.png>", "text/html", year)
+        warc.add("/old.png", b"", year=year, status="301 Moved", Location="/a.png")
+        warc.add("/a.png", picture_bytes(year), year=year)
+    shown = crawl(warc.save(tmp_path / "a.warc")).shown
+    assert {d.date[:4]: a.image for d, a in shown} == {
+        str(y): image_id(picture_bytes(y)) for y in (2020, 2021)
+    }
+
+
+def test_a_picture_that_a_script_asked_for_gets_its_pages_text(crawl, tmp_path):
+    warc = Warc()
+    warc.add("/", b"<title>Herons</title><script src=app.js></script>", "text/html")
+    warc.add("/a.png", picture_bytes(0))
+    request = StatusAndHeaders("GET /a.png HTTP/1.1", [("Referer", f"{SITE}/")], is_http_request=True)
+    warc.writer.write_record(warc.writer.create_warc_record(f"{SITE}/a.png", "request", http_headers=request))
+    assert crawl(warc.save(tmp_path / "a.warc")).texts("a.png", "title") == ["Herons"]
+
+
+def test_a_damaged_archive_gives_what_it_has(crawl, tmp_path):
+    warc = Warc(packed=True)
+    warc.add_site()
+    warc.add("/big.bmp", picture_bytes(1, "BMP", (900, 900)) + bytes(range(256)) * 99)
+    (tmp_path / "a.warc.gz").write_bytes(warc.content.getvalue()[:-300])
+    crawled = crawl(tmp_path / "a.warc.gz")
+    assert crawled.pictures.keys() == {"a.png"}
+    assert any(reason.startswith("damaged archive") for reason in crawled.skips.values())
+
+
+@pytest.mark.data
+@pytest.mark.parametrize(
+    ("name", "least", "title"),
+    [
+        ("wikipedia.wacz", 30, "World Wide Web"),
+        ("example.wacz", 5, "Webrecorder"),
+        ("iana.warc.gz", 2, "IANA"),
+    ],
+)
+def test_real_archives_give_their_pictures_with_their_pages_text(crawl, data, name, least, title):
+    crawled = crawl(data / "warc" / name)
+    titled = {a.image for d, a in crawled.shown if any(title in d.paragraphs[at] for at in d.title)}
+    assert len(titled) >= least

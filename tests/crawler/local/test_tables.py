@@ -1,0 +1,93 @@
+import csv
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from picsense.crawler.local.table import read_rows
+from tests.samples import draw, picture_bytes
+
+CLEAN = 'file,text\na.png,"Héron, grey"\nb.png,007\n'
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("a", "b", "../outside"):
+        draw(tmp_path / "in" / f"{name}.png", name)
+    return tmp_path / "in"
+
+
+def captions(crawled):
+    return {name: picture.caption for name, picture in crawled.pictures.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", CLEAN.encode()),
+        ("t.csv", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("t.csv", CLEAN.encode("utf-16")),
+        ("t.csv", "FILE; Caption\n\na.png;Héron, grey\n;\n.\\b.png;007\n".encode()),
+        ("t.csv", ("My pictures, 2024\n\n" + CLEAN).encode()),
+        ("t.tsv", "file\ttitle\na.png\tHéron, grey\nb.png\t007".encode()),
+        ("t.jsonl", '{"File": "a.png", "text": "Héron, grey"}\n\n{"file": "b.png", "text": "007"}'.encode()),
+    ],
+)
+def test_a_table_as_people_save_it(crawl, folder, name, content):
+    (folder / name).write_bytes(content)
+    assert captions(crawl(folder / name)) == {"a.png": "Héron, grey", "b.png": "007"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.encode("cp1252"), "not UTF-8"),
+        (b"picture,text\na.png,x\n", "no column url or file"),
+        (b'file,text\na.png,"open\nb.png,x\n', "not closed"),
+        (b"file,text,text\na.png,x,y\n", "2 columns named text"),
+        (b"file,text\n", "no pictures"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_its_cause(crawl, folder, content, cause):
+    (folder / "t.csv").write_bytes(content)
+    assert cause in crawl(folder / "t.csv").outcome.error
+
+
+def test_one_bad_row_is_skipped(crawl, folder):
+    (folder / "t.csv").write_text(
+        "file,text\na.png,x\nb.png,too,many\n../outside.png,x\nc.png,x\n,no picture\n"
+    )
+    crawled = crawl(folder / "t.csv")
+    assert crawled.pictures.keys() == {"a.png"}
+    kinds = [reason.partition(":")[0] for reason in crawled.skips.values()]
+    assert kinds == ["malformed row", "outside the table's folder", "unreadable", "malformed row"]
+    assert "outside.png" in crawl(folder / "t.csv", root=folder.parent).pictures
+
+
+def test_several_rows_may_caption_one_picture(crawl, folder):
+    (folder / "t.csv").write_text("file,text\na.png,first\na.png,second\n")
+    assert len({document.key for document in crawl(folder / "t.csv").documents}) == 2
+
+
+def test_img2datasets_tables_and_address_lists(crawl, server, tmp_path):
+    server.routes = {"/a.png": picture_bytes(0)}
+    url = f"{server.address}/a.png"
+    pd.DataFrame({"URL": [url], "TEXT": ["A heron"], "LICENSE": ["cc-by-4.0"]}).to_parquet(
+        tmp_path / "t.parquet"
+    )
+    (tmp_path / "t.txt").write_text(f"# birds\n{url}\n\n")
+    picture = crawl(tmp_path / "t.parquet", allow_hosts=[server.address]).pictures["a.png"]
+    assert (picture.caption, picture.license) == ("A heron", "CC BY 4.0")
+    assert crawl(tmp_path / "t.txt", allow_hosts=[server.address]).pictures.keys() == {"a.png"}
+
+
+@given(st.lists(st.text('ab ,;"\n|é', min_size=1).map(str.strip), max_size=5), st.sampled_from(",;\t|"))
+def test_what_a_csv_writer_wrote_reads_back(tmp_path_factory, texts, separator):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    rows = [{"file": f"{number}.png", "text": text} for number, text in enumerate(texts)]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["file", "text"], delimiter=separator)
+        writer.writeheader()
+        writer.writerows(rows)
+    assert list(read_rows(path, ["file"])) == rows
