@@ -33,7 +33,7 @@ from picsense.storage.pictures import PictureFiles
 from picsense.storage.searches import saved_queries
 from picsense.storage.topics import read_topics, topic_edges, topics_of
 from picsense.tasks.search import assistance
-from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, LARGEST_LIMIT, retrieve, unit, visual_groups
+from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, LARGEST_LIMIT, retrieve, visual_groups
 from picsense.tasks.search.query import parse
 from picsense.tasks.search.similar import look_of_picture, similar_images
 from picsense.view import View
@@ -123,7 +123,7 @@ class Collection:
         db = view.snapshot.db
         entries = None if query is None else np.flatnonzero(view.index.match(parse(query)).found)
         ids = np.array(indexing.entry_images(db, entries), object)
-        return Groups(*visual_groups(unit(indexing.entry_vectors(db, "look", entries)), ids, count))
+        return Groups(*visual_groups(indexing.entry_vectors(db, "look", entries), ids, count))
 
     def similar(self, picture: StrPath | bytes, count: int = 24) -> Listing[Neighbour]:
         """The images that look most like an image's id, a picture's file, or a picture's bytes."""

@@ -127,6 +127,11 @@ def columns_of(records: Sequence[Any], *names: str) -> dict[str, list[Any]]:
     return {name: [getattr(record, name) for record in records] for name in fields}
 
 
+def named_columns(records: Sequence[Sequence[Any]], *names: str) -> dict[str, list[Any]]:
+    """Tuples as columns."""
+    return {name: [record[place] for record in records] for place, name in enumerate(names)}
+
+
 def setting(db: Database, name: str, default: Any = None) -> Any:
     stored = value(db, "SELECT value FROM settings WHERE name = ?", name)
     return default if stored is None else json.loads(stored)

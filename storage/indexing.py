@@ -12,7 +12,6 @@ from picsense.storage.database import (
     NUMBERS,
     Database,
     arrays,
-    column,
     insert,
     listed,
     run_script,
@@ -78,8 +77,9 @@ def term_count(db: Database) -> int:
     return value(db, "SELECT count(*) FROM terms")
 
 
-def spellings(db: Database) -> list[str]:
-    return column(db, "SELECT spelling FROM terms ORDER BY term")
+def term_names(db: Database) -> tuple[NDArray[Any], ...]:
+    """Each term's stem, and its commonest spelling."""
+    return arrays(db, "SELECT stem, spelling FROM terms ORDER BY term")
 
 
 def store_term_vectors(draft: Draft, ttf: csr_array) -> None:
@@ -135,6 +135,10 @@ def build_entries(draft: Draft) -> None:
 
 def entry_images(db: Database, entries: NDArray[np.intp] | None = None) -> list[str]:
     return [image for (image,) in _entry_column(db, "image", entries).fetchall()]
+
+
+def entry_passages(db: Database, entries: NDArray[np.intp]) -> list[list[str]]:
+    return [words.split() for (words,) in _entry_column(db, "words", entries).fetchall()]
 
 
 def entry_vectors(db: Database, name: str, entries: NDArray[np.intp] | None = None) -> NDArray[np.int8]:

@@ -72,7 +72,9 @@ class _Reading:
             said = " ".join(self.texts[at] for at in own)
             picture.license = licenses.of_picture.get(number) or open_license(said)
             around = {} if picture.decoration else blocks.around(picture.element)
-            self._add_picture(picture, own, around)
+            credits = [at for at in own if layout.paragraphs[at].role is Role.CREDIT]
+            around["far"] = around.get("far", []) + credits  # to be found, but not to name a topic
+            self._add_picture(picture, [at for at in own if at not in credits], around)
         for picture in self.unplaced:
             self._add_picture(picture, [], {})
         for appearance in document.appearances:
@@ -97,7 +99,8 @@ class _Reading:
             name = "" if image or label else url_words(addresses[0])
             labels = [tidy(text) for text in picture.labels]
             label[:0] = own + self._add_texts(text for text in [*labels, name] if text not in told)
-            appearance.caption = self._caption(own) or next(filter(None, labels), "")[:MAX_LABEL_LETTERS]
+            caption = " ".join(self.texts[at] for at in own) or next(filter(None, labels), "")
+            appearance.caption = caption[:MAX_LABEL_LETTERS]
         appearance.blocks = around | appearance.blocks
         appearance.license = appearance.license or picture.license
         appearance.author = appearance.author or picture.author
@@ -114,11 +117,6 @@ class _Reading:
                 image = self.files.store(content)
                 return [f"{self.document.page}#{image}"], image
         return [], None
-
-    def _caption(self, own: list[int]) -> str:
-        paragraphs = [self.layout.paragraphs[at] for at in own]
-        told = [one for one in paragraphs if one.role is not Role.CREDIT] or paragraphs
-        return " ".join(paragraph.text for paragraph in told)[:MAX_LABEL_LETTERS]
 
     def _add_texts(self, texts: Iterable[str]) -> list[int]:
         start = len(self.texts)

@@ -14,8 +14,9 @@ IMAGE_TAGS = frozenset({"img", "amp-img"})
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo", "data-hi-res-src")
 LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
-SHOWING_ATTRIBUTES = frozenset({"style", "poster", *LAZY_SOURCES, *LAZY_BACKGROUNDS})
+SHOWING_ATTRIBUTES = frozenset({"style", "poster", "itemid", *LAZY_SOURCES, *LAZY_BACKGROUNDS})
 UNREADABLE_TYPES = frozenset({"image/jxl", "image/jp2", "image/vnd.ms-photo"})
+NEARBY = 50  # elements inside a described figure among which its image is looked for
 PLACEHOLDER = re.compile(
     r"placeholder|lazy-?load|^(?:blank|spacer|pixel|clear|empty|trans(?:parent)?|1x1|load(?:ing|er)|spinner)\.",
     re.IGNORECASE,
@@ -52,7 +53,13 @@ def shown_pictures(markup: Markup) -> list[Picture]:
                 picture = _merged(pictures.pop(), picture)
             pictures.append(picture)
         elif not SHOWING_ATTRIBUTES.isdisjoint(element.attributes):
-            pictures += [_picture(element, [reference]) for reference in _other_references(element)]
+            holds_image = any(
+                one.tag in IMAGE_TAGS
+                for one in markup.elements[element.index : min(element.after, element.index + NEARBY)]
+            )
+            pictures += [
+                _picture(element, [reference]) for reference in _other_references(element, holds_image)
+            ]
     return [picture for picture in pictures if picture.references]
 
 
@@ -128,14 +135,20 @@ def is_lazy(image: Element) -> bool:
 
 def is_speck(image: Element) -> bool:
     """Whether an image is declared to be a spacer's or a tracking pixel's size."""
-    return not {"0", "1"}.isdisjoint((image.get("width"), image.get("height"))) and not is_lazy(image)
+    sides = {image.get("width"), image.get("height")} - {""}
+    return bool(sides) and sides <= {"0", "1"} and not is_lazy(image)
 
 
-def _other_references(element: Element) -> list[str]:
+def _other_references(element: Element, holds_image: bool) -> list[str]:
     lazy = [one for name in LAZY_SOURCES if names_picture(one := element.get(name))]
     backgrounds = [one for name in LAZY_BACKGROUNDS if (one := element.get(name))]
     lazy += [one for value in backgrounds for one in _urls(value) or filter(names_picture, [value])]
-    found = [element.get("poster"), *(lazy[:1] or _backgrounds(element.get("style")))]
+    is_described = element.get("itemtype").endswith("ImageObject") and names_picture(element.get("itemid"))
+    found = [
+        element.get("itemid") if is_described and not holds_image else "",
+        element.get("poster"),
+        *(lazy[:1] or _backgrounds(element.get("style"))),
+    ]
     return [reference for reference in found if reference]
 
 

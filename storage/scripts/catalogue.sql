@@ -33,6 +33,11 @@ INSERT INTO rebuilt BY NAME
 SELECT * REPLACE (true AS retired, NULL AS entry, NULL AS duplicate_of)
 FROM catalogue ANTI JOIN rebuilt USING (id) SEMI JOIN pictures USING (id);
 
+-- The best copy is often a bare full size, whose smaller copy had the caption.
+UPDATE rebuilt SET caption = family.caption
+FROM (SELECT entry, max((length(caption), caption))[2] AS caption FROM rebuilt WHERE duplicate_of IS NOT NULL GROUP BY entry) family
+WHERE rebuilt.entry = family.entry AND rebuilt.caption = '';
+
 DELETE FROM catalogue;
 INSERT INTO catalogue BY NAME SELECT * FROM rebuilt ORDER BY id;
 DROP TABLE rebuilt;

@@ -13,11 +13,9 @@ def topic_evidence(store: Draft | Snapshot) -> tuple[list[str], Evidence]:
     images = indexing.entry_images(store.db)
     entry, page = indexing.page_incidence(store.db)
     shape = (len(images), page.max(initial=-1) + 1)
-    meanings = indexing.entry_vectors(store.db, "meaning")
     return images, Evidence(
         terms=indexing.term_vectors(store.db),
-        spellings=indexing.spellings(store.db),
         pages=csr_array((np.ones(len(entry), np.float32), (entry, page)), shape=shape),
-        meanings=meanings if meanings.size else None,
+        meanings=indexing.entry_vectors(store.db, "meaning"),
         looks=indexing.entry_vectors(store.db, "look"),
     )

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from picsense.tasks.index.links import Links
+from picsense.tasks.vectors import greatest
 
 TOP_TERMS = 64
 ROWS_AT_ONCE = 20_000
@@ -30,10 +31,4 @@ def _top_of_product(left: csr_array, right: csr_array, idf: NDArray[np.float32])
 
 
 def _top_terms(matrix: csr_array, idf: NDArray[np.float32]) -> csr_array:
-    matrix.sort_indices()
-    scores = matrix.data * idf[matrix.indices]
-    for row in np.flatnonzero(np.diff(matrix.indptr) > TOP_TERMS):
-        start, end = matrix.indptr[row : row + 2]
-        matrix.data[start + np.argsort(-scores[start:end], kind="stable")[TOP_TERMS:]] = 0
-    matrix.eliminate_zeros()
-    return matrix
+    return csr_array(matrix.multiply(greatest(csr_array(matrix.multiply(idf)), TOP_TERMS).sign()))

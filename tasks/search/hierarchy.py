@@ -1,6 +1,7 @@
 """HiCluster's hierarchy: senses, their key phrases, and each phrase's visual groups."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from picsense.tasks.senses.phrases import find_phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.senses import Sense as FoundSense
 from picsense.tasks.senses.senses import find_senses
+from picsense.tasks.vectors import unit
 from picsense.tasks.visual.groups import group_images
 
 DEFAULT_LIMIT = 1000
@@ -95,7 +97,7 @@ def with_groups(senses: list[FoundSense], results: Results, ids: list[str]) -> l
 
 
 def visual_groups(
-    looks: NDArray[np.float32], ids: NDArray[np.object_], count: int | None = None
+    looks: NDArray[Any], ids: NDArray[np.object_], count: int | None = None
 ) -> tuple[list[Group], list[str]]:
     """The groups and the outliers. A result with no picture is an outlier."""
     pictured = looks.any(axis=1)
@@ -105,10 +107,3 @@ def visual_groups(
     grouping = group_images(looks if pictured.all() else looks[pictured], count)
     groups = [Group(float(group.importance), seen[group.members].tolist()) for group in grouping.groups]
     return groups, [*seen[grouping.outliers], *ids[~pictured]]
-
-
-def unit(stored: NDArray[np.int8]) -> NDArray[np.float32]:
-    """Stored vectors at length 1; a row of zeros stays."""
-    vectors = stored.astype(np.float32)
-    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1)[:, None]
-    return vectors

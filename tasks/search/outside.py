@@ -1,6 +1,7 @@
 """Someone else's search results, made ready to be organised without a collection."""
 
 import json
+import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -17,10 +18,11 @@ from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Document, Download, Skip
 from picsense.tasks.crawling import crawl
-from picsense.tasks.search.hierarchy import LARGEST_LIMIT, Retrieved, unit
+from picsense.tasks.search.hierarchy import LARGEST_LIMIT, Retrieved
 from picsense.tasks.senses.results import Results
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.words import BREAK, split_words
+from picsense.tasks.vectors import unit
 
 Row = dict[str, str]
 TEXT_CHARACTERS = 700
@@ -39,7 +41,7 @@ class OutsideResults:
     def __iter__(self) -> Iterator[tuple[str, Retrieved]]:
         texts = [_text(row) for row in self.rows]
         passages = [split_words(text) for text in texts]
-        meanings = self._meanings(texts, passages)
+        meanings = self._meanings(list(map(_without_query, texts, self.rows)), passages)
         for query, places in self.by_query.items():
             own = [passages[place] for place in places]
             results = Results(
@@ -48,6 +50,7 @@ class OutsideResults:
                 lexicon=_lexicon(own),
                 meanings=None if meanings is None else meanings[places],
                 looks=None if self.looks is None else unit(self.looks[places]),
+                meanings_hold_query=False,
             )
             yield query, Retrieved([self.rows[place]["id"] for place in places], len(places), results)
 
@@ -57,7 +60,7 @@ class OutsideResults:
         from picsense.tasks.models.sentences import SentenceEncoder, sentence_model
 
         meanings = SentenceEncoder(sentence_model(_lexicon(passages).languages)).encode(texts)
-        return meanings * np.array([bool(text) for text in texts])[:, None]
+        return meanings * np.array([bool(text.strip()) for text in texts])[:, None]
 
     def _looks(self, folder: Path, scope: Scope) -> NDArray[np.int8] | None:
         """The pictures go through the crawler, so that its guards and limits hold for them too."""
@@ -117,6 +120,12 @@ def _rows_by_query(table: Path, rows: list[Row]) -> dict[str, list[int]]:
 
 def _text(row: Row) -> str:
     return ". ".join(filter(None, (row.get("title"), row.get("text"))))[:TEXT_CHARACTERS]
+
+
+def _without_query(text: str, row: Row) -> str:
+    """Every result has the query's words, and they would outweigh those that tell its senses apart."""
+    words = (re.escape(word) for word in split_words(row["query"]) if word != BREAK)
+    return re.sub(rf"(?<![a-z])(?:{'|'.join(words)})s?(?![a-z])", "", text, flags=re.IGNORECASE)
 
 
 def _lexicon(passages: list[list[str]]) -> Lexicon:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from picsense.storage.database import columns_of
+from picsense.storage.database import columns_of, named_columns
 from picsense.storage.draft import Draft
 from picsense.storage.searches import store_stage
 from picsense.tasks.search.hierarchy import Sense, retrieve, with_groups
@@ -10,9 +10,8 @@ from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse
 from picsense.tasks.senses.ngd import phrase_distances
 from picsense.tasks.senses.phrases import find_phrases
+from picsense.tasks.senses.properties import PROPERTIES
 from picsense.tasks.senses.senses import find_senses
-
-PROPERTIES = ("tfidf", "length", "ics", "ce", "ind")
 
 
 class SavedSearch:
@@ -54,8 +53,9 @@ class SavedSearch:
             for phrase in sense.phrases
             for place, group in enumerate(phrase.groups)
         ]
-        names = ("sense", "phrase", "place", "importance", "images")
-        self._store("query_groups", **{name: [group[i] for group in groups] for i, name in enumerate(names)})
+        self._store(
+            "query_groups", **named_columns(groups, "sense", "phrase", "place", "importance", "images")
+        )
         return senses
 
     def _store(self, table: str, **columns: object) -> None:

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import BREAK_TERM, Indices, Mask, Tokens
+from picsense.tasks.senses.tokens import BREAK_TERM, Tokens
 from picsense.tasks.text.words import join_words, split_words
+from picsense.tasks.vectors import Indices, Mask
 
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
@@ -28,10 +29,10 @@ class Candidates:
     start: Indices
 
     @classmethod
-    def find(cls, results: Results) -> Self:
+    def find(cls, results: Results, most_share: float = MAX_SHARE) -> Self:
         tokens = results.tokens
         shape = (len(tokens.asked),) * LONGEST_PHRASE
-        start, terms = _occurrences(results)
+        start, terms = _occurrences(results, most_share)
         keys, phrase = np.unique(np.ravel_multi_index(terms, shape), return_inverse=True)
         holders = csr_array(
             (np.ones(len(start), np.float32), (phrase, tokens.result[start])), (len(keys), len(results))
@@ -66,14 +67,14 @@ def _min_holders(results: Results) -> int:
     return 1 if len(results) <= FEW_RESULTS else 2
 
 
-def _occurrences(results: Results) -> tuple[Indices, Indices]:
+def _occurrences(results: Results, most_share: float) -> tuple[Indices, Indices]:
     """Where phrases start, and their terms (LONGEST_PHRASE, occurrences).
 
     A phrase starts and ends with a topical word, crosses no BREAK, and says more than the query.
     """
     tokens = results.tokens
     sizes = np.bincount(tokens.counts.indices, minlength=len(tokens.asked))
-    everywhere = (sizes > MAX_SHARE * len(results)) & (len(results) > FEW_RESULTS) & ~tokens.asked
+    everywhere = (sizes > most_share * len(results)) & (len(results) > FEW_RESULTS) & ~tokens.asked
     allowed = (tokens.term != BREAK_TERM) & ~everywhere[tokens.term] & ~_banned(results)
     edge = allowed & tokens.topical & (sizes >= _min_holders(results))[tokens.term]
     telling = edge & ~tokens.asked[tokens.term]

@@ -1,60 +1,76 @@
 """Words, meanings and looks, joined into one vector a result that says which sense it is in."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from picsense.tasks.senses.tokens import Floats, Tokens
+from picsense.tasks.senses.tokens import Tokens
+from picsense.tasks.vectors import Floats, Indices, averaging, centred, nearest, spread, unit
 
 TERMS_KEPT = 384
 TERM_WEIGHT = 0.4
-VAGUE_WEIGHT = 0.5
-QUERY_RIDGE = 2.0
+VAGUE_WEIGHT = 0.8
+QUERY_RIDGE = 8.0
 QUERY_REMOVED = 0.7
-NEIGHBOURS = 10
+TRACE_REMOVED = 0.2  # from vectors that were made without the query's words
+LOOK_WEIGHT = 0.5  # where pictures agree with their words as well as words agree with each other
+LOOK_CENTRING = 0.5
+ENOUGH_WORDS = 2  # with fewer besides the query's, a result's text counts for less
+NEIGHBOURS = 8
 NEIGHBOUR_WEIGHT = 2.0
-ANCHORS = 200
+ANCHORS = 250  # results among which neighbours are sought
 
 
-def unit(rows: Floats) -> Floats:
-    """Rows of length one; rows of zeros stay so."""
-    lengths = np.sqrt(np.einsum("...i,...i", rows, rows))[..., None]
-    return rows / np.maximum(lengths, 1e-6)
-
-
-def result_vectors(tokens: Tokens, meanings: Floats | None, looks: Floats | None) -> Floats:
+def result_vectors(tokens: Tokens, meanings: Floats | None, looks: Floats | None, hold_query: bool) -> Floats:
+    anchors = spread(tokens.counts.shape[0], ANCHORS)
     parts = [TERM_WEIGHT**0.5 * _term_vectors(tokens)]
     if meanings is not None:
-        parts.append((1 - TERM_WEIGHT) ** 0.5 * _without_query(unit(meanings), tokens))
-    return _smoothed(unit(np.hstack(parts, dtype=np.float32)))
-
-
-def _anchors(count: int) -> slice:
-    return slice(None, None, max(1, -(-count // ANCHORS)))
+        removed = QUERY_REMOVED if hold_query else TRACE_REMOVED
+        parts.append((1 - TERM_WEIGHT) ** 0.5 * _without_query(meanings, tokens, anchors, removed))
+    trust = np.minimum(tokens.counts @ ~tokens.asked / ENOUGH_WORDS, 1).astype(np.float32)
+    vectors = unit(np.hstack(parts)) * trust[:, None]
+    if looks is not None:
+        looks = centred(looks, LOOK_CENTRING)
+        weight = LOOK_WEIGHT * _agreement(vectors, looks, np.flatnonzero((trust == 1) & looks.any(axis=1)))
+        vectors = np.hstack([(1 - weight) ** 0.5 * vectors, weight**0.5 * looks])
+    return _smoothed(unit(vectors), anchors)
 
 
 def _term_vectors(tokens: Tokens) -> Floats:
     holders = np.bincount(tokens.counts.indices, minlength=len(tokens.asked)) * ~tokens.asked
     kept = np.argsort(-holders, kind="stable")[: min(TERMS_KEPT, int((holders > 1).sum()))]
-    weights = np.where(tokens.vague[kept], VAGUE_WEIGHT, 1).astype(np.float32)
-    return unit(tokens.counts[:, kept].log1p().toarray() * weights)
+    return unit(tokens.counts[:, kept].log1p().toarray() * np.where(tokens.vague[kept], VAGUE_WEIGHT, 1))
 
 
-def _without_query(meanings: Floats, tokens: Tokens) -> Floats:
+def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: float) -> Floats:
+    """Its direction is found by regression on its share of each passage, so that a search needs no model."""
     share = (tokens.counts @ tokens.asked) / np.maximum(tokens.counts.sum(axis=1), 1)
-    anchors = _anchors(len(meanings))
     sample = meanings[anchors]
     gram = sample @ sample.T + QUERY_RIDGE * np.eye(len(sample), dtype=np.float32)
     query = unit(np.linalg.solve(gram, np.sqrt(share[anchors], dtype=np.float32)) @ sample)
-    return unit(meanings - QUERY_REMOVED * np.outer(meanings @ query, query))
+    return unit(meanings - removed * np.outer(meanings @ query, query))
 
 
-def _smoothed(vectors: Floats) -> Floats:
-    anchors = np.arange(len(vectors))[_anchors(len(vectors))]
+def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
+    """From 0 to 1: how far the results that look alike also read alike. With little to go by, they do."""
+    if len(both) < 2 * NEIGHBOURS:
+        return 1.0
+    both = both[spread(len(both), ANCHORS)]
+    in_words, in_looks = (_likeness(rows[both], np.arange(len(both))) for rows in (texts, looks))
+    by_looks, by_words = (
+        averaging(nearest(likeness, 3)).multiply(in_words).sum() / len(both) - in_words.mean()
+        for likeness in (in_looks, in_words)
+    )
+    return float(np.clip(2 * by_looks / max(by_words, 1e-6), 0, 1)) ** 2
+
+
+def _likeness(vectors: Floats, anchors: Indices) -> Floats:
+    likeness = vectors @ vectors[anchors].T
+    likeness[anchors, np.arange(len(anchors))] = 0
+    return likeness
+
+
+def _smoothed(vectors: Floats, anchors: Indices) -> Floats:
     if len(anchors) < 2:
         return vectors
-    likeness = np.maximum(vectors @ vectors[anchors].T, 0)
-    likeness[anchors, np.arange(len(anchors))] = 0
     count = int(np.clip(len(anchors) // 5, 1, NEIGHBOURS))
-    likeness *= likeness >= np.partition(likeness, -count, axis=1)[:, [-count]]
-    weights = csr_array(likeness / np.maximum(likeness.sum(axis=1, keepdims=True), 1e-6))
-    return unit(vectors + NEIGHBOUR_WEIGHT * (weights @ vectors[anchors]))
+    around = averaging(nearest(_likeness(vectors, anchors), count)) @ vectors[anchors]
+    return unit(vectors + NEIGHBOUR_WEIGHT * around)

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from picsense.tasks.senses.evidence import unit
 from picsense.tasks.senses.phrases import Phrases
 from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import Floats
+from picsense.tasks.vectors import Floats
 
 UNRELATED = 1.0  # the distance of phrases that meet as often as chance would have it
-NGD_WEIGHT = 0.3
+NGD_WEIGHT = 0.5
 
 
 def ngd(together: Floats, total: int) -> Floats:
@@ -26,7 +25,6 @@ def ngd(together: Floats, total: int) -> Floats:
 
 
 def phrase_distances(results: Results, phrases: Phrases) -> Floats:
-    """(phrases, phrases), from 0 to 1."""
+    """(phrases, phrases), from 0 to 1. Phrases of one sense often never meet, so their results' likeness counts too."""
     counted = ngd(phrases.holders @ phrases.holders.T.toarray(), len(results))
-    centres = unit(phrases.holders @ results.vectors)
-    return NGD_WEIGHT * counted + (1 - NGD_WEIGHT) * np.clip(1 - centres @ centres.T, 0, 1)
+    return NGD_WEIGHT * counted + (1 - NGD_WEIGHT) * np.clip(1 - phrases.centres @ phrases.centres.T, 0, 1)

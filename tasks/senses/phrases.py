@@ -8,10 +8,16 @@ from scipy.sparse import csr_array
 from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.properties import phrase_properties
 from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import Floats, Indices
+from picsense.tasks.senses.salience import salience
+from picsense.tasks.senses.tokens import BREAK_TERM
+from picsense.tasks.vectors import Floats, Indices, unit
 
 KEY_PHRASES = 80
 MAX_OVERLAP = 0.75
+LENGTH_FLUENCY = np.array([1.0, 1.3, 1.3])
+WITH_QUERY = 1.1
+VAGUE_FLUENCY = 0.25
+FRAGMENT_COST = 0.6
 
 
 @dataclass(frozen=True)
@@ -21,8 +27,9 @@ class Phrases:
     texts: list[str]
     properties: Floats  # (phrases, 5): tfidf, length, ics, ce, ind
     salience: Floats
+    fluency: Floats  # how well it reads as a label
     holders: csr_array  # (phrases, results): 1 where the result holds the phrase
-    terms: Indices
+    centres: Floats  # the direction of each phrase's results
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -31,22 +38,42 @@ class Phrases:
 def find_phrases(results: Results) -> Phrases:
     candidates = Candidates.find(results)
     properties = phrase_properties(results, candidates)
-    salience = (
-        properties[:, 2] * np.log1p(np.diff(candidates.holders.indptr), dtype=np.float32)
-        + 0.01 * properties[:, 1]
-    )
-    kept = _distinct(candidates.holders, np.argsort(-salience, kind="stable"))
+    saliences = salience(properties, results.salience_weights)
+    fluencies = fluency(results, candidates)
+    kept = _distinct(candidates.holders, np.argsort(-saliences, kind="stable"), fluencies)
+    holders = candidates.holders[kept]
     texts = [candidates.text(number, results.tokens) for number in kept]
-    return Phrases(texts, properties[kept], salience[kept], candidates.holders[kept], candidates.terms[kept])
+    return Phrases(
+        texts, properties[kept], saliences[kept], fluencies[kept], holders, unit(holders @ results.vectors)
+    )
 
 
-def _distinct(holders: csr_array, ranked: Indices) -> list[int]:
+def fluency(results: Results, candidates: Candidates) -> Floats:
+    """How well each phrase reads as a label. A fragment, such as "United", mostly stands in a longer phrase."""
+    tokens, start, lengths = results.tokens, candidates.start, candidates.lengths
+    telling = np.where(tokens.topical & ~tokens.asked[tokens.term], tokens.term, BREAK_TERM)
+    bound = np.zeros(len(candidates))
+    for neighbour in (telling[start - 1], telling[start + lengths[candidates.phrase]]):
+        meetings = csr_array(
+            (np.sign(neighbour), (candidates.phrase, neighbour)), shape=(len(candidates), len(tokens.asked))
+        )
+        bound = np.maximum(bound, (meetings.max(axis=1).toarray() - 1).clip(0) if len(candidates) else 0)
+    whole = 1 - FRAGMENT_COST * bound / np.bincount(candidates.phrase, minlength=len(candidates))
+    named = (candidates.terms != BREAK_TERM) & ~tokens.asked[candidates.terms]
+    vagueness = (tokens.vague[candidates.terms] & named).sum(axis=1) / np.maximum(named.sum(axis=1), 1)
+    length = np.where(tokens.asked[candidates.terms].any(axis=1), WITH_QUERY, LENGTH_FLUENCY[lengths - 1])
+    return whole * length * VAGUE_FLUENCY**vagueness
+
+
+def _distinct(holders: csr_array, ranked: Indices, fluencies: Floats) -> list[int]:
+    """Of phrases whose results overlap, the one that reads best stands for all."""
     shared = holders @ holders.T.toarray()
     same = shared > MAX_OVERLAP * np.maximum.outer(shared.diagonal(), shared.diagonal())
+    merit = fluencies * shared.diagonal()
     kept: list[int] = []
     merged = np.zeros(len(ranked), bool)
     for number in ranked:
         if not merged[number] and len(kept) < KEY_PHRASES:
-            kept.append(number)
+            kept.append(int((merit * (same[number] & ~merged)).argmax()))
             merged |= same[number]
     return kept

@@ -4,7 +4,8 @@ import numpy as np
 
 from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import BREAK_TERM, Floats, Indices
+from picsense.tasks.senses.tokens import BREAK_TERM
+from picsense.tasks.vectors import Floats, Indices
 
 PROPERTIES = ("tfidf", "length", "ics", "ce", "ind")
 

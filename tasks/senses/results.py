@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from picsense.tasks.senses.evidence import result_vectors
-from picsense.tasks.senses.tokens import Floats, Tokens
+from picsense.tasks.senses.tokens import Tokens
 from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.vectors import Floats
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Results:
     meanings: Floats | None = None  # (n, d) sentence vectors of the passages
     looks: Floats | None = None  # (n, d) picture vectors; a row of zeros is no picture
     banned: frozenset[str] = frozenset()  # phrases never to show
+    meanings_hold_query: bool = True  # false if the query's words were cut before the vectors were made
+    salience_weights: Sequence[float] | None = None  # a user's own regression
 
     def __len__(self) -> int:
         return len(self.passages)
@@ -30,4 +33,4 @@ class Results:
     @cached_property
     def vectors(self) -> Floats:
         """All the evidence on each result's sense: unit rows, or zeros where there is none."""
-        return result_vectors(self.tokens, self.meanings, self.looks)
+        return result_vectors(self.tokens, self.meanings, self.looks, self.meanings_hold_query)

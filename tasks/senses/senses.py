@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from picsense.tasks.senses.evidence import unit
+from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.phrases import Phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.spectral import group_phrases
-from picsense.tasks.senses.tokens import Floats, Indices
+from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit
+
+MOST_PHRASES = 6
+LEAST_PRECISION = 0.5  # of a further phrase's results, the share in its sense
+LEAST_NEWS = 0.25  # and the share that the phrases before it do not hold
+ENOUGH_FOR_A_LABEL = 0.4  # a phrase that holds less of its sense is joined by the next
 
 
 @dataclass(frozen=True)
@@ -25,20 +30,43 @@ class Sense:
     phrases: list[KeyPhrase]
 
 
-def find_senses(results: Results, phrases: Phrases, distances: Floats, seed: int = 0) -> list[Sense]:
-    """Senses by importance. A result is in at most one."""
+def sense_labels(results: Results, phrases: Phrases, distances: Floats) -> Indices:
+    """Each result's sense, largest first, or NOISE."""
     if not len(phrases):
-        return []
-    group = group_phrases(distances, seed)
-    centres = unit(phrases.holders @ results.vectors)
-    nearest = (results.vectors @ centres.T).argmax(axis=1)
-    senses = []
-    for number in np.unique(group[nearest]):
-        own = [
-            KeyPhrase(phrases.texts[p], np.flatnonzero(nearest == p))
-            for p in np.unique(nearest)
-            if group[p] == number
-        ]
-        importance = float(np.mean([len(phrase.members) for phrase in own]))
-        senses.append(Sense(own[0].text, importance, np.flatnonzero(group[nearest] == number), own))
+        return np.full(len(results), NOISE)
+    centres = unit(membership(group_phrases(distances)) @ phrases.centres)
+    return merge(results.vectors, assign(results.vectors, centres))
+
+
+def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[Sense]:
+    """Senses by importance. A result is in at most one."""
+    members = membership(sense_labels(results, phrases, distances))
+    held = (members @ phrases.holders.T).toarray()
+    precision = held / np.maximum(phrases.holders.sum(axis=1), 1)
+    aptness = held * precision * phrases.fluency
+    # A phrase names only the sense that it suits best, so no two labels are the same.
+    aptness *= np.arange(len(aptness))[:, None] == aptness.argmax(axis=0) if len(aptness) else 0
+    senses = [
+        _named(results, phrases, members[[number]].indices, aptness[number], precision[number])
+        for number in np.flatnonzero(aptness.any(axis=1))
+    ]
     return sorted(senses, key=lambda sense: -sense.importance)
+
+
+def _named(results: Results, phrases: Phrases, members: Indices, aptness: Floats, precision: Floats) -> Sense:
+    ranked = np.argsort(-aptness, kind="stable")[: np.count_nonzero(aptness)]
+    holds = phrases.holders[ranked][:, members].toarray() > 0
+    chosen = [0]
+    for place in np.flatnonzero(precision[ranked] >= LEAST_PRECISION):
+        news = (holds[place] & ~holds[chosen].any(axis=0)).sum()
+        is_new = news >= LEAST_NEWS * holds[place].sum() and holds[place].sum() > max(1, len(members) // 25)
+        if is_new and len(chosen) < MOST_PHRASES:
+            chosen.append(int(place))
+    ranked, holds = ranked[chosen], holds[chosen]
+    texts = [phrases.texts[number] for number in ranked]
+    label = ", ".join(texts[: 1 if holds[0].mean() >= ENOUGH_FOR_A_LABEL else 2])
+    wordless = np.flatnonzero(~holds.any(axis=0))
+    holds[(results.vectors[members[wordless]] @ phrases.centres[ranked].T).argmax(axis=1), wordless] = True
+    own = [KeyPhrase(text, members[row]) for text, row in zip(texts, holds, strict=True)]
+    own.sort(key=lambda phrase: -len(phrase.members))
+    return Sense(label, float(holds.sum(axis=1).mean()), members, own)

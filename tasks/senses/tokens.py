@@ -6,15 +6,11 @@ from itertools import chain
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.words import BREAK
-
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
-Floats = NDArray[np.float32]
+from picsense.tasks.vectors import Indices, Mask
 
 BREAK_TERM = 0
 MIN_QUERY_OVERLAP = 0.2  # below this, the query's words are alternatives, as in `dog OR cat`
@@ -43,10 +39,8 @@ class Tokens:
         entries = lexicon.entries(list(word_numbers))
         term_numbers, term_of_word = _number([entry.term for entry in entries])
         topical = np.array([entry.topical for entry in entries])[word]
-        vague = np.zeros(len(term_numbers), bool)
-        vague[term_of_word[[entry.vague for entry in entries]]] = True
-
         term = term_of_word[word]
+        vague = np.bincount(term, np.array([entry.vague for entry in entries])[word]) > np.bincount(term) / 2
         result = np.repeat(np.arange(-1, len(passages)), [1, *(len(passage) + 1 for passage in passages)])
         counts = csr_array(
             (np.ones(topical.sum(), np.float32), (result[topical], term[topical])),

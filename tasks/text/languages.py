@@ -1,5 +1,6 @@
 """Which languages a collection is written in, and each one's stop words and stemmer."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -42,6 +43,26 @@ MORE_STOP_WORDS = {
     "fr": "aussi cela cet cette ces comme deux dont entre ils les leurs plus sans sous tous tout très",
     "ru": "её также это",
 }
+# Words about a page's make-up, and not about its subject.
+LAYOUT_WORDS = {
+    "en": """background caption chapter closeup courtesy credit example examples fig figure foreground gallery
+        image images overview photo photograph photos picture pictures section source view""",
+    "de": "abbildung beispiel beispiele bild bilder foto fotos kapitel quelle übersicht",
+    "es": "capítulo ejemplo figura foto fuente imagen",
+    "fr": "chapitre exemple figure image photo source",
+    "ru": "глава изображение пример рис рисунок фото",
+    "ja": "写真 画像 図",
+    "zh": "图片 照片 记者 摄 拍摄",
+}
+# With no tagger at hand, these tell most of the words that cannot name a thing.
+NOT_NOUNS = {
+    "en": re.compile(r"[a-z]{3,}(?:[^e]ed|[^fi]ly)"),
+    "de": re.compile(r"[a-zäöü].*"),
+    "fr": re.compile(r"\w{3,}(?:ées?|és|amment|emment)"),
+    "ru": re.compile(r"\w{3,}(?:ый|ая|ое|ые|ого|ыми?|ется|ает|ют)"),
+    "ja": re.compile(r".*[ぁ-ゟ]"),
+    "zh": re.compile(r".|一.*"),
+}
 
 
 def script_of(word: str) -> str:
@@ -60,7 +81,7 @@ def stop_words(language: str) -> frozenset[str]:
 @cache
 def vague_words(language: str) -> frozenset[str]:
     """Words so common that they seldom name anything by themselves."""
-    return frozenset(word.casefold() for word in stopwordsiso.stopwords(language))
+    return frozenset(word.casefold() for word in [*stopwordsiso.stopwords(language), *LAYOUT_WORDS.get(language, "").split()])
 
 
 def detect_languages(word_counts: Mapping[str, int]) -> tuple[str, ...]:

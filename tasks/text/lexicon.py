@@ -11,6 +11,7 @@ from Stemmer import Stemmer
 
 from picsense.tasks.text.languages import (
     LANGUAGES_OF,
+    NOT_NOUNS,
     STEMMED,
     detect_languages,
     script_of,
@@ -106,13 +107,15 @@ def _look_up(languages: tuple[str, ...], word: str) -> Entry:
         and folded not in FILE_WORDS
         and not _CODE.search(folded)
     )
-    return Entry(term or folded, topical, not topical or lower in speech.vague_words)
+    vague = not topical or lower in speech.vague_words or bool(speech.not_noun and speech.not_noun.fullmatch(word))
+    return Entry(term or folded, topical, vague)
 
 
 class _Speech(NamedTuple):
     stemmer: str | None
     stop_words: frozenset[str]
     vague_words: frozenset[str]
+    not_noun: re.Pattern[str] | None
 
 
 @cache
@@ -124,4 +127,5 @@ def _speech(languages: tuple[str, ...], script: str) -> _Speech:
         stemmer=spoken[0] if spoken and spoken[0] in STEMMED else None,
         stop_words=frozenset().union(*map(stop_words, spoken)),
         vague_words=frozenset().union(*map(vague_words, spoken)),
+        not_noun=NOT_NOUNS.get(spoken[0]) if spoken else None,
     )

@@ -1,13 +1,11 @@
 """Bregman Bubble Clustering with pressurization (Gupta and Ghosh, 2006)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 
-NOISE = -1
-Floats = NDArray[np.floating[Any]]
+from picsense.tasks.vectors import NOISE, Floats, membership
 
 
 class BregmanBubble:
@@ -50,7 +48,8 @@ class BregmanBubble:
             previous, labels = labels, _assign(points, centres, kept + int(slack))
             if slack < 1 and np.array_equal(labels, previous):
                 break
-            sums, sizes = cluster_sums(points, labels, len(centres))
+            members = membership(labels, len(centres))
+            sums, sizes = members @ points, members.sum(axis=1)
             centres[sizes > 0] = sums[sizes > 0] / sizes[sizes > 0, np.newaxis]
         self.labels_, self.cluster_centers_ = labels, centres
         return self
@@ -72,14 +71,6 @@ class BregmanBubble:
         if centres.shape != (self.n_clusters, points.shape[1]):
             raise ValueError("init must have a row for each cluster, and the columns of X")
         return centres
-
-
-def cluster_sums(points: Floats, labels: NDArray[np.intp], count: int) -> tuple[Floats, NDArray[np.intp]]:
-    """The sum and the number of each cluster's points."""
-    members = np.flatnonzero(labels != NOISE)
-    ones = np.ones(len(members), points.dtype)
-    membership = sparse.csr_array((ones, (labels[members], members)), shape=(count, len(points)))
-    return membership @ points, np.bincount(labels[members], minlength=count)
 
 
 def _assign(points: Floats, centres: Floats, kept: int) -> NDArray[np.intp]:

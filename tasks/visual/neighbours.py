@@ -46,7 +46,7 @@ class NeighbourIndex:
         """The ids and cosines of the `count` most similar pictures, best first."""
         if not self._index or count < 1:
             return [], np.zeros(0, np.float32)
-        self._index.expansion_search = SEARCH_BREADTH
+        self._index.expansion_search = SEARCH_BREADTH  # type: ignore[misc]
         size = len(self._index)
         found = self._index.search(look, min(count, size), exact=size <= EXACT_UP_TO, threads=1)
         order = np.lexsort((found.keys, found.distances))
@@ -58,7 +58,7 @@ class NeighbourIndex:
     def add(self, keys: Keys, looks: NDArray[np.int8]) -> None:
         if self._index is None:
             self._index = Index(ndim=looks.shape[1], metric="cos", dtype="i8", connectivity=LINKS)
-        self._index.expansion_add = BUILD_BREADTH
+        self._index.expansion_add = BUILD_BREADTH  # type: ignore[misc]
         self._index.add(keys, looks, threads=1)  # more threads would build another graph each time
 
     def remove(self, keys: Keys) -> None:
@@ -68,7 +68,7 @@ class NeighbourIndex:
     def close_pairs(self, keys: Keys, looks: NDArray[np.int8], count: int, least: float) -> Keys:
         """(pairs, 2): each indexed picture with those of its `count` neighbours whose cosine reaches `least`."""
         assert self._index is not None
-        self._index.expansion_search = COPY_BREADTH
+        self._index.expansion_search = COPY_BREADTH  # type: ignore[misc]
         found = self._index.search(looks, min(count + 1, len(self._index)))
         neighbours, distances = np.atleast_2d(found.keys, found.distances)
         rows, places = np.nonzero(

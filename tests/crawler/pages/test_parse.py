@@ -214,7 +214,9 @@ def test_finds_the_pictures_of_real_articles(data, tmp_path):
         response = HtmlResponse(row["url"], body=(folder / "source.html").read_bytes())
         parsed = parse_page(response, PictureFiles(tmp_path))
         shown = {
-            picture_name(url): one for one in parsed.document.appearances for url in parsed.choices[one.url]
+            picture_name(url): one
+            for one in parsed.document.appearances[::-1]
+            for url in parsed.choices[one.url]
         }
         for image in lxml.html.fromstring((folder / "expected.html").read_text("utf-8")).iter("img"):
             address = (image.get("src") or image.get("srcset") or "data:").split()[0]
@@ -223,10 +225,14 @@ def test_finds_the_pictures_of_real_articles(data, tmp_path):
             appearance = shown.get(picture_name(urljoin(row["url"], address)))
             found.append(appearance is not None)
             captions = image.xpath("ancestor::figure[1]//figcaption")
-            if appearance and captions and (words := captions[0].text_content().split()[:3]):
-                label = " ".join(parsed.document.paragraphs[at] for at in appearance.blocks["label"])
+            if (
+                appearance
+                and captions
+                and (words := captions[0].text_content().strip().removeprefix("Credit").split())
+            ):
+                places = appearance.blocks["label"] + appearance.blocks.get("far", [])  # credits are far
+                label = " ".join(parsed.document.paragraphs[at] for at in places)
                 captioned.append(all(word in label for word in words[:2]))
-    print(sum(found), len(found), sum(captioned), len(captioned))
     assert len(found) > 100
     assert sum(found) >= 0.95 * len(found)
     assert sum(captioned) >= 0.95 * len(captioned) > 30

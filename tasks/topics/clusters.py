@@ -1,0 +1,41 @@
+"""The term-network paper's topics: CHAMELEON's clusters of terms, each term weighed by HITS."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from picsense.tasks.topics.chameleon import Chameleon
+from picsense.tasks.topics.hits import hits
+from picsense.tasks.topics.network import Network
+from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit, unit_rows
+
+
+@dataclass(frozen=True)
+class TermClusters:
+    """One value a node of the network in each array."""
+
+    network: Network
+    labels: Indices
+    hubs: Floats
+    authorities: Floats
+
+    @classmethod
+    def find(cls, network: Network, count: int, seed: int) -> Self:
+        labels = Chameleon(count, n_parts=2 * count, random_state=seed).fit(network.weights).labels_
+        return cls.weighed(network, np.where(labels < 2 * count, labels, NOISE))
+
+    @classmethod
+    def weighed(cls, network: Network, labels: Indices) -> Self:
+        hubs, authorities, weights = np.zeros(len(labels)), np.zeros(len(labels)), network.weights
+        for label in range(labels.max(initial=NOISE) + 1):
+            nodes = np.flatnonzero(labels == label)
+            hubs[nodes], authorities[nodes] = hits(weights[nodes][:, nodes])
+        return cls(network, labels, hubs, authorities)
+
+    def similarities(self, term_weights: csr_array, with_hits: bool = True) -> Floats:
+        """(images, clusters): the cosine of each image's terms and each cluster's."""
+        weights = self.hubs + self.authorities if with_hits else 1
+        vectors = unit(membership(self.labels).toarray() * weights)
+        return unit_rows(term_weights)[:, self.network.terms] @ vectors.T

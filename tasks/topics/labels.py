@@ -1,0 +1,55 @@
+"""A short label for each topic: the phrases that its images' passages hold and other topics' do not."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from picsense.tasks.senses.candidates import Candidates
+from picsense.tasks.senses.phrases import fluency
+from picsense.tasks.senses.results import Results
+from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.text.words import BREAK, split_words
+
+SECOND_PHRASE = 0.45  # of the first one's merit
+LONGEST_LABEL = 40
+
+Ranked = list[tuple[float, str]]
+
+
+def ranked_phrases(
+    passages: Sequence[Sequence[str]], lexicon: Lexicon, ownership: Mapping[str, float]
+) -> Ranked:
+    """(merit, text), best first. `ownership` is, by stem, the share of a term's weight that lies in this topic."""
+    results = Results([], passages, lexicon)
+    candidates = Candidates.find(results, most_share=1.0)
+    owned = np.array([ownership.get(stem, 1e-3 * (stem != BREAK)) for stem in results.tokens.term_numbers])
+    shares = candidates.holders.sum(axis=1) / len(results)
+    merits = shares * owned[candidates.terms].max(axis=1, initial=0) * fluency(results, candidates)
+    best = np.argsort(-merits, kind="stable")[: min(20, np.count_nonzero(merits))]
+    return [(float(merits[number]), candidates.text(number, results.tokens)) for number in best]
+
+
+def distinct_labels(rankings: Sequence[Ranked], lexicon: Lexicon) -> list[str]:
+    """A phrase goes to the topic for which it has most merit. A topic left with none gets no label."""
+    labels, taken = [""] * len(rankings), set[frozenset[str]]()
+    for number in sorted(
+        range(len(rankings)), key=lambda number: [-merit for merit, _ in rankings[number][:1]]
+    ):
+        chosen: list[tuple[float, str, frozenset[str]]] = []
+        for merit, text in rankings[number]:
+            stems = frozenset(lexicon.terms(split_words(text)))
+            if stems not in taken and (not chosen or _adds_to(chosen[0], merit, text, stems)):
+                chosen.append((merit, text, stems))
+            if len(chosen) == 2:
+                break
+        taken.update(stems for _, _, stems in chosen[:1])
+        labels[number] = ", ".join(text for _, text, _ in chosen)
+    return labels
+
+
+def _adds_to(
+    first: tuple[float, str, frozenset[str]], merit: float, text: str, stems: frozenset[str]
+) -> bool:
+    """ "European" adds nothing to "Europe", although their stems differ."""
+    repeats = any(one[:5] == other[:5] for one in stems for other in first[2])
+    return merit >= SECOND_PHRASE * first[0] and len(first[1] + text) <= LONGEST_LABEL and not repeats

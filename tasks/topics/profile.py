@@ -1,0 +1,34 @@
+"""What a topic is made of: its terms, their network and their weights."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from picsense.tasks.topics.hits import hits
+from picsense.tasks.vectors import Floats, Indices
+
+TERMS_A_TOPIC = 20
+
+
+@dataclass(frozen=True)
+class Profile:
+    terms: Indices
+    weights: Floats  # hub + authority
+    network: csr_array  # among `terms`
+
+    @classmethod
+    def of(cls, term_weights: csr_array, ownership: Floats) -> Self:
+        """From the term weights of a topic's images, and the share of each term's weight that they hold."""
+        merits = term_weights.sum(axis=0) * ownership
+        terms = np.argsort(-merits, kind="stable")[: min(TERMS_A_TOPIC, np.count_nonzero(merits))]
+        held = term_weights[:, terms].sign()
+        both = (held.T @ held).toarray()
+        links = both**2 / both.diagonal()[:, None] / held.shape[0]  # support × confidence, within the topic
+        np.fill_diagonal(links, 0)
+        network = csr_array(
+            links * np.sqrt(np.outer(merits[terms], merits[terms])) / merits.max(initial=1e-9)
+        )
+        hubs, authorities = hits(network)
+        return cls(terms, hubs + authorities, network)
