@@ -81,7 +81,10 @@ def stop_words(language: str) -> frozenset[str]:
 @cache
 def vague_words(language: str) -> frozenset[str]:
     """Words so common that they seldom name anything by themselves."""
-    return frozenset(word.casefold() for word in [*stopwordsiso.stopwords(language), *LAYOUT_WORDS.get(language, "").split()])
+    return frozenset(
+        word.casefold()
+        for word in [*stopwordsiso.stopwords(language), *LAYOUT_WORDS.get(language, "").split()]
+    )
 
 
 def detect_languages(word_counts: Mapping[str, int]) -> tuple[str, ...]:

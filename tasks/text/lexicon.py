@@ -107,7 +107,11 @@ def _look_up(languages: tuple[str, ...], word: str) -> Entry:
         and folded not in FILE_WORDS
         and not _CODE.search(folded)
     )
-    vague = not topical or lower in speech.vague_words or bool(speech.not_noun and speech.not_noun.fullmatch(word))
+    vague = (
+        not topical
+        or lower in speech.vague_words
+        or bool(speech.not_noun and speech.not_noun.fullmatch(word))
+    )
     return Entry(term or folded, topical, vague)
 
 

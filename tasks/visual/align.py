@@ -16,6 +16,12 @@ UNKNOWNS = 6  # the pose, and the gain and offset of the brightness
 SETTLED = 0.02  # pixels
 LEAST_OVERLAP = 0.4
 PROMISING = 0.8  # the correlation of half-size sketches that is worth refining
+CERTAIN = 0.985
+# As it is and mirrored; then, for a pair that nearly lines up, either one as a crop towards each corner.
+STARTS = np.array(
+    [(1, 0, 1, 0), (-1, 0, 1, 0)]
+    + [(scale, x, scale, y) for scale in (0.85, 1.18) for x in (-0.08, 0.08) for y in (-0.08, 0.08)]
+)
 
 
 @compiled
@@ -25,9 +31,11 @@ def align_sketches(sketches: NDArray[np.uint8], pairs: NDArray[np.intp]) -> tupl
     for number in range(len(pairs)):
         fixed, moving = sketches[pairs[number, 0]], sketches[pairs[number, 1]]
         small_fixed, small_moving = _shrunk(fixed, 2), _shrunk(moving, 2)
-        for direction in (1.0, -1.0):
-            pose = np.array([direction, 0.0, 1.0, 0.0])
-            if align(small_fixed, small_moving, pose, 4) >= PROMISING:
+        for start in range(len(STARTS)):
+            if start >= 2 and not PROMISING <= correlations[number] < CERTAIN:
+                break
+            pose = STARTS[start].copy()
+            if align(small_fixed, small_moving, pose, 6) >= PROMISING:
                 correlation = align(_shrunk(fixed, 1), _shrunk(moving, 1), pose, 6)
                 if correlation > correlations[number]:
                     correlations[number] = correlation

@@ -21,7 +21,7 @@ from picsense.tasks.visual.sketch import SKETCH_SIDE, close_fingerprints
 BATCH = 100_000  # pictures or pairs in memory at once
 NEIGHBOURS = 4
 LEAST_COSINE = 0.6
-LEAST_SKETCH_CORRELATION = 0.95
+LEAST_SKETCH_CORRELATION = 0.9
 OPEN_PICTURES = 128
 
 
