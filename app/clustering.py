@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from picsense.crawler.job import Scope
 from picsense.results import SearchResult
+from picsense.tasks.search.hierarchy import organise
 from picsense.tasks.search.outside import OutsideResults
 
 if TYPE_CHECKING:
@@ -17,4 +18,4 @@ def cluster(
 ) -> list[SearchResult]:
     """One result for each query of a table with the columns query, id, title, text and maybe file or url."""
     results = OutsideResults(Path(table), features == "neural", Scope.checked(**scope))
-    return [SearchResult.organised(query, retrieved) for query, retrieved in results]
+    return [SearchResult.of(query, found, organise(found.results, found.images)) for query, found in results]

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from picsense.curation import Edits, Sets
 from picsense.results import (
     Card,
     Edge,
@@ -28,17 +29,20 @@ from picsense.results import (
 )
 from picsense.storage import catalogue, database, filters, indexing, postings, sources
 from picsense.storage.errors import UnknownError, UsageError
+from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout, default_folder
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.searches import saved_queries
-from picsense.storage.topics import read_topics, topic_edges, topics_of
+from picsense.storage.topics import Topic, topic_edges, topics_of
+from picsense.tasks.curation.edits import edited_search, edited_topics
 from picsense.tasks.search import assistance
-from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, LARGEST_LIMIT, retrieve, visual_groups
+from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, visual_groups
 from picsense.tasks.search.query import parse
 from picsense.tasks.search.similar import look_of_picture, similar_images
 from picsense.view import View
 
 if TYPE_CHECKING:
+    from picsense.tasks.export.write import ExportSummary
     from picsense.tasks.index.plan import Features
     from picsense.tasks.index.summary import RunSummary
 
@@ -51,6 +55,8 @@ class Collection:
     def __init__(self, folder: StrPath | None = None) -> None:
         self.folder = Path(folder or default_folder()).expanduser().absolute()
         self.files = PictureFiles(self.folder)
+        self.journal = Journal(self.folder)
+        self.sets, self.edits = Sets(self), Edits(self)
         self._view: View | None = None
         self._opening = threading.Lock()
 
@@ -95,14 +101,29 @@ class Collection:
 
             return remove(self.folder, [os.fspath(target) for target in targets])
 
+    def export(self, out: StrPath, **settings: Any) -> "ExportSummary":
+        """Write a dataset or a gallery. The keywords are the fields of `ExportSettings`."""
+        from picsense.flows.server import prefect_api
+        from picsense.tasks.export.settings import ExportSettings
+
+        wanted = ExportSettings.checked(**settings)
+        Layout(self.folder).published()
+        with prefect_api():
+            from picsense.flows.export import export
+
+            return export(self.folder, Path(out).expanduser(), wanted)
+
+    def undo(self) -> str | None:
+        """Take back the latest change to a set, a name or a ban, and return its description."""
+        Layout(self.folder).published()
+        return self.journal.undo()
+
     def search(self, query: str, limit: int = DEFAULT_LIMIT) -> SearchResult:
         """The best `limit` matches, organised into senses, key phrases and visual groups."""
-        if not 1 <= limit <= LARGEST_LIMIT:
-            raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
         parsed, index = parse(query), self.view.index
-        retrieved = retrieve(index, parsed, limit)
+        retrieved, senses = edited_search(index, self.journal, parsed, limit)
         suggestion = None if retrieved.total else assistance.did_you_mean(index, query, parsed)
-        return SearchResult.organised(query, retrieved, suggestion)
+        return SearchResult.of(query, retrieved, senses, suggestion).pictured(self.files)
 
     def suggest(self, typed: str, count: int = 8) -> list[str]:
         """Queries that finish the last word typed."""
@@ -110,10 +131,10 @@ class Collection:
 
     def topics(self, cap: int | None = None) -> Topics:
         """Largest first, each with its best `cap` images, or all."""
-        return Topics(read_topics(self.view.snapshot.db, cap))
+        return Topics(edited_topics(self.view.snapshot.db, self.journal, cap)).pictured(self.files)
 
-    def topic_network(self, topic: int) -> list[Edge]:
-        return [Edge(*edge) for edge in topic_edges(self.view.snapshot.db, topic)]
+    def topic_network(self, topic: Topic) -> list[Edge]:
+        return [Edge(*edge) for part in topic.parts for edge in topic_edges(self.view.snapshot.db, part)]
 
     def groups(self, query: str | None = None, count: int | None = None) -> Groups:
         """Visual groups of all that match a query, or of the whole collection."""
@@ -123,7 +144,9 @@ class Collection:
         db = view.snapshot.db
         entries = None if query is None else np.flatnonzero(view.index.match(parse(query)).found)
         ids = np.array(indexing.entry_images(db, entries), object)
-        return Groups(*visual_groups(indexing.entry_vectors(db, "look", entries), ids, count))
+        return Groups(*visual_groups(indexing.entry_vectors(db, "look", entries), ids, count)).pictured(
+            self.files
+        )
 
     def similar(self, picture: StrPath | bytes, count: int = 24) -> Listing[Neighbour]:
         """The images that look most like an image's id, a picture's file, or a picture's bytes."""
@@ -132,14 +155,16 @@ class Collection:
         image = picture if isinstance(picture, str) and catalogue.look(db, picture) is not None else None
         look = catalogue.look(db, image) if image else look_of_picture(picture, lambda: view.describer)
         assert look is not None
-        return Listing(Neighbour(*found) for found in similar_images(db, view.neighbours, look, count, image))
+        return Listing(
+            Neighbour(*found) for found in similar_images(db, view.neighbours, look, count, image)
+        ).pictured(self.files)
 
     def images(self, ids: Sequence[str] | None = None) -> Listing[Image]:
         """Every image, near-duplicates included; or those of these ids that the collection has."""
         db = self.view.snapshot.db
         return Listing(
             map(self._image, catalogue.all_images(db) if ids is None else catalogue.images(db, ids))
-        )
+        ).pictured(self.files)
 
     def cards(self, ids: Sequence[str]) -> Listing[Card]:
         found = catalogue.cards(self.view.snapshot.db, ids)
@@ -153,10 +178,14 @@ class Collection:
         if not (found := catalogue.images(db, [image])):
             raise UnknownError(f"The collection has no image {image}; `picsense images` lists them.")
         entry = catalogue.entry_numbers(db, [image]).get(image)
+        named = {part: topic for topic in self.topics(0) for part in topic.parts}
+        scores = {
+            named[part].id: score for part, score in topics_of(db, found[0]["duplicate_of"] or image)[::-1]
+        }
         return ImageDetails(
             self._image(found[0]),
             catalogue.other_copies(db, image),
-            [Membership(*topic) for topic in topics_of(db, found[0]["duplicate_of"] or image)],
+            [Membership(i, named[i].label, scores[i]) for i in sorted(scores, key=lambda i: -scores[i])],
             assistance.why_matched(view.index, entry, parse(query)) if query and entry is not None else [],
         )
 

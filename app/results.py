@@ -4,9 +4,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from picsense.notebook import Pictured, Rows
 from picsense.storage.topics import Topic
 from picsense.tasks.search.assistance import Reason
-from picsense.tasks.search.hierarchy import Group, Retrieved, Sense, organise
+from picsense.tasks.search.hierarchy import Group, Retrieved, Sense
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -20,13 +21,19 @@ def _frame(rows: list[Any], *columns: str) -> "DataFrame":
     return DataFrame(rows, columns=columns or None)
 
 
-class Listing(list[T]):
+class Listing(list[T], Pictured):
+    def _rows(self) -> Rows:
+        return [("Images", [record.id for record in self])]  # type: ignore[attr-defined]
+
     def to_pandas(self) -> "DataFrame":
         """A row for each record."""
         return _frame([asdict(record) for record in self])  # type: ignore[call-overload]
 
 
-class Topics(list[Topic]):
+class Topics(list[Topic], Pictured):
+    def _rows(self) -> Rows:
+        return ((topic.label, [member.id for member in topic.images]) for topic in self)
+
     def to_pandas(self) -> "DataFrame":
         """A row for each image of each topic."""
         rows = [(topic.id, topic.label, member.id, member.score) for topic in self for member in topic.images]
@@ -102,7 +109,7 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class SearchResult:
+class SearchResult(Pictured):
     query: str
     total: int
     """How many images match, of which `images` are the best."""
@@ -113,11 +120,13 @@ class SearchResult:
     """The query respelt, if the index lacks one of its words."""
 
     @classmethod
-    def organised(cls, query: str, retrieved: Retrieved, suggestion: str | None = None) -> Self:
-        senses = organise(retrieved.results, retrieved.images)
+    def of(cls, query: str, retrieved: Retrieved, senses: list[Sense], suggestion: str | None = None) -> Self:
         placed = {image for sense in senses for image in sense.images}
         other = [image for image in retrieved.images if image not in placed]
         return cls(query, retrieved.total, retrieved.images, senses, other, suggestion)
+
+    def _rows(self) -> Rows:
+        return [*((sense.label, sense.images) for sense in self.senses), ("Other", self.other)]
 
     def to_pandas(self) -> "DataFrame":
         """A row for each image under each of its phrases, in rank order. An outlier has no group."""
@@ -134,9 +143,15 @@ class SearchResult:
 
 
 @dataclass(frozen=True)
-class Groups:
+class Groups(Pictured):
     groups: list[Group]
     outliers: list[str]
+
+    def _rows(self) -> Rows:
+        return [
+            *((f"Group {n}", group.images) for n, group in enumerate(self.groups, 1)),
+            ("Outliers", self.outliers),
+        ]
 
     def to_pandas(self) -> "DataFrame":
         """A row for each image. An outlier has no group."""

@@ -3,15 +3,13 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from picsense.storage.errors import UsageError
+from picsense.storage.options import Options
 
 
-class Scope(BaseModel):
+class Scope(Options):
     """How much of a source to take. It is remembered with the source."""
-
-    model_config = ConfigDict(extra="forbid")
 
     depth: int = Field(default=20, ge=0, description="Follow links at most this far from the start page.")
     max_pages: int = Field(default=10_000, ge=1, description="Stop a site's crawl after this many pages.")
@@ -30,11 +28,7 @@ class Scope(BaseModel):
     @classmethod
     def checked(cls, **options: object) -> Self:
         """With an absolute root, so that a run from another folder means the same."""
-        try:
-            scope = cls.model_validate(options)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise UsageError(f"The option {fault['loc'][0]} is wrong: {fault['msg'].lower()}.") from error
+        scope = super().checked(**options)
         return scope.model_copy(update={"root": scope.root.expanduser().resolve()}) if scope.root else scope
 
 

@@ -1,7 +1,8 @@
 """What all our flows share: how a task is declared, how progress shows, and how a draft is opened."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -18,12 +19,14 @@ from rich.progress import (
 )
 
 from picsense.storage.draft import Draft, open_draft
+from picsense.storage.progress import ProgressNote
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Report = Callable[[int, int | None], None]
 
 console = Console(stderr=True)
+_note: ContextVar[ProgressNote | None] = ContextVar("note", default=None)
 
 
 def step(name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
@@ -33,7 +36,7 @@ def step(name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
 
 @contextmanager
 def progress(title: str, total: int | None = None) -> Iterator[Report]:
-    """A bar on the terminal. Yields a function that takes (done, total)."""
+    """A bar on the terminal and, during a run, in the web app. Yields a function that takes (done, total)."""
     columns = (
         SpinnerColumn(finished_text="✓"),
         TextColumn("{task.description:<12}", markup=False),
@@ -43,7 +46,14 @@ def progress(title: str, total: int | None = None) -> Iterator[Report]:
     )
     with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bars:
         bar = bars.add_task(title, total=total)
-        yield lambda done, total: bars.update(bar, completed=done, total=total)
+
+        def report(done: int, total: int | None) -> None:
+            bars.update(bar, completed=done, total=total)
+            if note := _note.get():
+                note.write(title, done, total)
+
+        report(0, total)
+        yield report
         done = bars.tasks[0].completed or 1
         bars.update(bar, completed=done, total=done)
 
@@ -55,9 +65,16 @@ def drafting(collection: Path, flow: str, parameters: Mapping[str, object]) -> I
     def say_waiting() -> None:
         console.print(f"Waiting for another run on {collection} to finish.", markup=False)
 
-    with open_draft(collection, flow, parameters, say_waiting) as draft:
-        yield draft
-        publish(draft)
+    with (
+        open_draft(collection, flow, parameters, say_waiting) as draft,
+        closing(ProgressNote(draft.layout)) as note,
+    ):
+        token = _note.set(note)
+        try:
+            yield draft
+            publish(draft)
+        finally:
+            _note.reset(token)
 
 
 @step("publish")

@@ -29,9 +29,11 @@ def cards(db: Database, ids: Sequence[str]) -> list[Row]:
     return images(db, list(dict.fromkeys(ids)), CARD_COLUMNS)
 
 
-def shown_copies(db: Database, ids: Sequence[str]) -> dict[str, str]:
-    """For each of these images that is not retired, the copy of it that is shown."""
-    sql = f"SELECT id, coalesce(duplicate_of, id) FROM images WHERE id {AMONG}"
+def shown_copies(db: Database, ids: Sequence[str], retired: bool = False) -> dict[str, str]:
+    """For each of these images, the copy of it that is shown. A retired one is itself, or is left out."""
+    sql = (
+        f"SELECT id, coalesce(duplicate_of, id) FROM {'catalogue' if retired else 'images'} WHERE id {AMONG}"
+    )
     return dict(db.execute(sql, [list(ids)]).fetchall())
 
 

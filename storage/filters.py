@@ -1,12 +1,13 @@
 """The query language's filters, as conditions on the catalogue."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import Database, Row, arrays, rows
+from picsense.storage.database import Database, Row, arrays, column, rows
 from picsense.storage.errors import UsageError
 
 SHOWN = "duplicate_of IS NULL"
@@ -57,6 +58,17 @@ def passing(db: Database, wanted: Filter) -> NDArray[np.int32]:
     """The entries that pass a filter."""
     condition, bound = wanted.condition()
     return arrays(db, f"SELECT entry FROM images WHERE {condition}", bound)[0]
+
+
+def fit_for_export(
+    db: Database, ids: list[str], licenses: Sequence[str], without: Sequence[str]
+) -> list[str]:
+    """Those of the images, retired ones too, that have one of the licences, if any is named, and none of the flags."""
+    sql = f"""SELECT id FROM catalogue WHERE id IN (SELECT unnest($2::VARCHAR[]))
+        AND NOT list_has_any(flags, $3::VARCHAR[])
+        AND CASE lower($1) WHEN '' THEN true WHEN 'known' THEN license != 'unknown' ELSE {CONDITIONS["license"]} END"""
+    fit = {image for name in licenses or [""] for image in column(db, sql, name, ids, list(without))}
+    return [image for image in ids if image in fit]
 
 
 def facets(db: Database, most: int = 30) -> dict[str, list[Row]]:

@@ -33,6 +33,10 @@ class Layout:
     def lock(self) -> Path:
         return self.folder / "writer.lock"
 
+    @property
+    def progress(self) -> Path:
+        return self.folder / "progress.json"
+
     def snapshot(self, run: int) -> Path:
         return self.folder / "snapshots" / f"{run:08}"
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from picsense.storage.database import Database, insert, transaction
+from picsense.storage.database import Database, column, insert, transaction, value
 
 if TYPE_CHECKING:
     from picsense.storage.draft import Draft
@@ -35,6 +35,8 @@ class Topic:
     """Heaviest first."""
     images: list[Member]
     """Best first. An image may be in several topics."""
+    parts: list[int]
+    """Its own id, and those of the topics that the user merged into it."""
 
 
 def store_topics(draft: "Draft", tables: Mapping[str, Mapping[str, Any]]) -> None:
@@ -48,7 +50,7 @@ def store_topics(draft: "Draft", tables: Mapping[str, Mapping[str, Any]]) -> Non
 def read_topics(db: Database, cap: int | None = None) -> list[Topic]:
     """Every topic, largest first, each with at most `cap` of its images."""
     listed = db.execute("SELECT topic, label, size FROM topics ORDER BY topic").fetchall()
-    topics = {topic: Topic(topic, label, size, [], []) for topic, label, size in listed}
+    topics = {topic: Topic(topic, label, size, [], [], [topic]) for topic, label, size in listed}
     for topic, term, weight in db.execute(
         f"SELECT topic, term, {_rounded('weight')} FROM topic_terms ORDER BY topic, weight DESC, term"
     ).fetchall():
@@ -58,13 +60,23 @@ def read_topics(db: Database, cap: int | None = None) -> list[Topic]:
     return list(topics.values())
 
 
-def topics_of(db: Database, image: str) -> list[tuple[int, str, float]]:
-    """The (id, label, score) of an image's topics, best first."""
+def topics_of(db: Database, image: str) -> list[tuple[int, float]]:
+    """The (id, score) of an image's topics, best first."""
     return db.execute(
-        f"""SELECT topic, label, {_rounded("score")} FROM topic_images JOIN topics USING (topic)
+        f"""SELECT topic, {_rounded("score")} FROM topic_images
         WHERE image = ? ORDER BY score DESC, topic""",
         [image],
     ).fetchall()
+
+
+def members_among(db: Database, topics: list[int], images: list[str]) -> set[str]:
+    """Those of the images that are in any of the topics."""
+    sql = "SELECT image FROM topic_images WHERE list_contains(?, topic) AND image IN (SELECT unnest(?::VARCHAR[]))"
+    return set(column(db, sql, topics, images))
+
+
+def joint_size(db: Database, topics: list[int]) -> int:
+    return value(db, "SELECT count(DISTINCT image) FROM topic_images WHERE list_contains(?, topic)", topics)
 
 
 def topic_edges(db: Database, topic: int) -> list[tuple[str, str, float]]:

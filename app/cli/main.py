@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import building, listing, searching
+from picsense.cli import building, curating, listing, searching, serve
 from picsense.cli.common import complain
 from picsense.storage.errors import PicsenseError, UsageError
 
@@ -20,6 +20,11 @@ COMMANDS = (
     searching.topics,
     searching.groups,
     searching.similar,
+    serve.serve,
+    curating.mark,
+    curating.sets,
+    curating.undo,
+    curating.export,
     listing.images,
     listing.skipped,
     listing.status,

@@ -43,7 +43,9 @@ BLOCK_TAGS = frozenset(
 )
 MAX_FIGURE_LETTERS = 1500  # more text than this is a section, whatever its class says
 MOSTLY_LINKS = 0.8
-CREDIT_LINE = re.compile(r"©|(?:sources?|credits?|photo|foto|quelle):|(?:photo|image|map) (?:by|courtesy)\b", re.IGNORECASE)
+CREDIT_LINE = re.compile(
+    r"©|(?:sources?|credits?|photo|foto|quelle):|(?:photo|image|map) (?:by|courtesy)\b", re.IGNORECASE
+)
 # A longer paragraph is cut, at a sentence's end if it has one, so that no block can be long.
 STRETCH = re.compile(r".{1,1000}$|.{200,1000}(?:[.!?] |[。！？])|.{200,1000} |.{1000}")
 
@@ -110,7 +112,9 @@ class Layout:
                 is_link = linked[last] - linked[first] >= MOSTLY_LINKS * letters
                 for text in STRETCH.findall(tidy("".join(pieces[start:end]))):
                     is_credit = roles[start] != Role.TEXT and CREDIT_LINE.match(text)
-                    yield Paragraph(text.strip(), start, Role.CREDIT if is_credit else Role(roles[start]), is_link)
+                    yield Paragraph(
+                        text.strip(), start, Role.CREDIT if is_credit else Role(roles[start]), is_link
+                    )
 
     def _breaks(self) -> list[int]:
         """Text is cut at blocks, at pictures, and around whatever holds a picture."""

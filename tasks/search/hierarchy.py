@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.storage import postings
+from picsense.storage.errors import UsageError
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import Query, wanted_words
 from picsense.tasks.senses.ngd import phrase_distances
@@ -58,6 +59,8 @@ def retrieve(
     index: Index, query: Query, limit: int = DEFAULT_LIMIT, banned: frozenset[str] = frozenset()
 ) -> Retrieved:
     """A picture that matches only somewhere else on its page says nothing of the query's senses."""
+    if not 1 <= limit <= LARGEST_LIMIT:
+        raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
     ranking = index.rank(query, limit)
     entries = postings.entries(index.store.db, ranking.entries)
     count = ranking.close if ranking.close >= FEWEST_CLOSE else len(entries.images)
@@ -68,6 +71,7 @@ def retrieve(
         meanings=unit(entries.meanings[:count]) if entries.meanings.size else None,
         looks=unit(entries.looks[:count]) if entries.looks.size else None,
         banned=banned,
+        salience_weights=index.store.setting("salience_weights"),
     )
     return Retrieved(entries.images, ranking.total, results)
 

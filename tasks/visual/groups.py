@@ -50,9 +50,8 @@ def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     anchors = spread(len(looks), ANCHORS)
     plain = unit(looks[anchors])
     middle = CENTRING * plain.mean(axis=0)
-    plain = smooth = unit(plain - middle)
-    for _ in range(SMOOTHINGS):
-        smooth = unit(smooth + NEIGHBOUR_WEIGHT * (_graded(_neighbours(smooth)) @ smooth))
+    plain = unit(plain - middle)
+    smooth = smoothed(plain)
     seeds = _cut(smooth, "average", GROUP_WIDTH, "distance")
     is_stray = _strays(plain, seeds)
     if count:
@@ -63,6 +62,13 @@ def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     points = np.where(is_stray[:, None], plain, smooth)  # smoothing would make a stray look like a member
     found = BregmanBubble(len(centres), n_kept=int((~is_stray).sum()), init=centres).fit(points).labels_
     return found if len(anchors) == len(looks) else _extended(looks, middle, plain, found)
+
+
+def smoothed(vectors: Floats) -> Floats:
+    """Each unit vector drawn towards its neighbours, which tightens groups and leaves the gaps between them."""
+    for _ in range(SMOOTHINGS):
+        vectors = unit(vectors + NEIGHBOUR_WEIGHT * (_graded(_neighbours(vectors)) @ vectors))
+    return vectors
 
 
 def _neighbours(vectors: Floats) -> csr_array:

@@ -1,0 +1,88 @@
+"""Learning from a set's marks which other images belong in it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from picsense.storage import catalogue, indexing
+from picsense.storage.database import Database
+from picsense.tasks.curation.marks import Marks
+from picsense.tasks.vectors import Floats, Indices, Mask, spread, unit
+from picsense.tasks.visual.groups import smoothed
+
+if TYPE_CHECKING:
+    from picsense.tasks.visual.neighbours import NeighbourIndex
+
+POOL = 2000  # unmarked images that are ranked
+EXAMPLES = 400  # of the kept, and of the rejected
+PROBES = 8
+BACKGROUND = 1000
+MEANING_WEIGHT = 0.5
+WIDTH = 0.25  # of the Gaussian kernel, in cosine distance
+RIDGE = 0.03
+REJECTION = 0.3
+LIKELY = 0.22
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    id: str
+    score: float
+    """Near 1 for an image like the kept ones, near 0 for one like none, and below 0 like the rejected."""
+    likely: bool
+
+
+def suggest(db: Database, neighbours: "NeighbourIndex", marks: Marks) -> list[Suggestion]:
+    """The unmarked images nearest to the kept ones, best first."""
+    kept, rejected = (
+        np.array(list(catalogue.entry_numbers(db, ids).values()), np.intp)
+        for ids in (marks.kept, marks.rejected)
+    )
+    if not len(kept):
+        return []
+    kept.sort()
+    rejected.sort()
+    size = catalogue.counts(db)["images"]
+    pool = np.arange(size) if size <= POOL else _near(db, neighbours, kept)
+    pool = np.setdiff1d(pool, np.concatenate([kept, rejected]))
+    examples = [marked[spread(len(marked), EXAMPLES)] for marked in (kept, rejected)]
+    entries = np.unique(np.concatenate([pool, *examples]))
+    vectors = smoothed(_vectors(db, entries, spread(size, BACKGROUND)))
+    scores = _scores(vectors, *(np.isin(entries, marked) for marked in examples))
+    ids = indexing.entry_images(db, entries)
+    unmarked = np.flatnonzero(np.isin(entries, pool))
+    ranked = unmarked[np.argsort(-scores[unmarked], kind="stable")]
+    return [
+        Suggestion(ids[place], round(float(scores[place]), 4), bool(scores[place] >= LIKELY))
+        for place in ranked
+    ]
+
+
+def _near(db: Database, neighbours: "NeighbourIndex", kept: Indices) -> Indices:
+    probes = indexing.entry_vectors(db, "look", kept[spread(len(kept), PROBES)])
+    count = (POOL + min(len(kept), 10 * POOL)) // len(probes)
+    ids = [image for probe in probes for image in neighbours.nearest(probe, count)[0]]
+    near = np.setdiff1d(list(catalogue.entry_numbers(db, ids).values()), kept)
+    return near[spread(len(near), POOL)]
+
+
+def _vectors(db: Database, entries: Indices, background: Indices) -> Floats:
+    """Looks and meanings, less what the whole collection has in common."""
+    parts = []
+    for name, weight in (("look", 1), ("meaning", MEANING_WEIGHT)):
+        stored, usual = (indexing.entry_vectors(db, name, rows) for rows in (entries, background))
+        parts.append(
+            weight**0.5
+            * unit(unit(stored) - 0.95 * unit(usual).mean(axis=0))
+            * stored.any(axis=1, keepdims=True)
+        )
+    return unit(np.hstack(parts))
+
+
+def _scores(vectors: Floats, is_kept: Mask, is_rejected: Mask) -> Floats:
+    """Kernel ridge regression on 1 for the kept and -REJECTION for the rejected."""
+    is_marked = is_kept | is_rejected
+    kernel = np.exp((vectors @ vectors[is_marked].T - 1) / WIDTH)
+    targets = np.where(is_kept[is_marked], 1.0, -REJECTION)
+    return kernel @ np.linalg.solve(kernel[is_marked] + RIDGE * np.eye(len(targets)), targets)
