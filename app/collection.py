@@ -77,19 +77,23 @@ class Collection:
         features: "Features | None" = None,
         topics: int | None = None,
         seed: int | None = None,
+        dask: str | None = None,
+        min_support: float | None = None,
         **scope: Any,
     ) -> "RunSummary":
         """Read sources, or refresh all remembered ones. Further keywords are the fields of `Scope`."""
         from picsense.crawler.job import Scope
         from picsense.flows.server import prefect_api
-        from picsense.tasks.index.plan import checked
+        from picsense.tasks.index.plan import MOST_TOPICS, checked
 
         named, saved = checked([os.fspath(source) for source in sources], queries)
         wanted = Scope.checked(**scope)
+        if not (0 <= (topics or 0) <= MOST_TOPICS and 0 <= (min_support or 0) <= 1):
+            raise UsageError(f"The number of topics is from 0 to {MOST_TOPICS}, and the support from 0 to 1.")
         with prefect_api():
             from picsense.flows.run import run
 
-            return run(self.folder, named, saved, features, topics, seed, wanted)
+            return run(self.folder, named, saved, features, topics, seed, wanted, dask, min_support)
 
     def remove(self, *targets: StrPath) -> int:
         """Delete sources, hosts or images for good, and return how many images went."""

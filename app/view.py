@@ -28,6 +28,8 @@ class View:
 
     @cached_property
     def describer(self) -> "Describer":
-        from picsense.tasks.visual.describe import Describer
+        from picsense.tasks.visual.describe import Describer, check_look_model
 
-        return Describer(self.snapshot.setting("features") == "neural")
+        neural = self.snapshot.setting("features") == "neural"
+        check_look_model(self.snapshot.setting("look_model"), neural)
+        return Describer(neural)

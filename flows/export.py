@@ -4,7 +4,8 @@ from pathlib import Path
 
 from prefect import flow
 
-from picsense.flows.steps import progress, step
+from picsense.flows.artifacts import leave_artifact
+from picsense.flows.steps import check_lasting, progress, step
 from picsense.storage.journal import Journal
 from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.export.destination import check_replaceable
@@ -22,11 +23,14 @@ def export(collection: Path, out: Path, settings: ExportSettings | None = None) 
         out: A new or empty folder, or an earlier export to replace.
         settings: What to take, and in which format.
     """
+    check_lasting(out)
     out, settings = out.resolve(), settings or ExportSettings()
     check_replaceable(out)
     selection = Selection(open_snapshot(collection), Journal(collection), settings)
     select(selection)
-    return write(selection, out)
+    summary = write(selection, out)
+    leave_artifact("export", {"Folder": [str(out)], "Classes": summary.classes, "Splits": summary.splits})
+    return summary
 
 
 @step("select")

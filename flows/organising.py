@@ -18,7 +18,11 @@ def organise(draft: Draft) -> None:
         duplicates(draft)
         index(draft)
         draft.set_setting("stale", False)
-    options = {"count": draft.setting("topics") or None, "seed": draft.setting("seed", 0)}
+    options = {
+        "count": draft.setting("topics") or None,
+        "seed": draft.setting("seed", 0),
+        "least_support": draft.setting("min_support") or None,
+    }
     if draft.setting("topics_made_with") != options:
         topics(draft, **options)
         draft.set_setting("topics_made_with", options)
@@ -45,6 +49,6 @@ def index(draft: Draft) -> None:
 
 
 @step("topics")
-def topics(draft: Draft, count: int | None, seed: int) -> None:
+def topics(draft: Draft, count: int | None, seed: int, least_support: float | None) -> None:
     with progress("Topics"):
-        find_topics(draft, count, seed)
+        find_topics(draft, count, seed, least_support)

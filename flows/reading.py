@@ -21,17 +21,24 @@ from picsense.tasks import crawling
 from picsense.tasks.index.ingest import Intake
 
 
-def read_sources(draft: Draft, scopes: Mapping[str, Scope]) -> list[str]:
+def read_sources(draft: Draft, scopes: Mapping[str, Scope], dask: str | None = None) -> list[str]:
     """Read every source, and return what the summary should say. Fails only if none could be read."""
     intake = Intake(draft)
     with progress("Pictures") as report:
         intake.report = lambda pictures: report(pictures, None)
         recover(intake)
-        outcomes = {source: crawl(intake, source, scope) for source, scope in scopes.items()}
+        if dask:
+            from picsense.flows.spreading import dask_cluster
+
+            with dask_cluster(dask, intake) as cluster:
+                outcomes = cluster.read(scopes)
+        else:
+            outcomes = {source: crawl(intake, source, scope) for source, scope in scopes.items()}
+    for source, outcome in outcomes.items():
+        sources.record_outcome(draft, source, outcome)
     errors = [outcome.error for outcome in outcomes.values() if outcome.error]
     if errors and len(errors) == len(outcomes):
         raise PicsenseError(errors[0])
-    sources.finish_pass(draft, list(outcomes))
     return [*errors, *(note for outcome in outcomes.values() for note in outcome.notes)]
 
 
@@ -44,26 +51,27 @@ def recover(intake: Intake) -> None:
 
 @step("crawl")
 def crawl(intake: Intake, source: str, scope: Scope) -> Outcome:
-    draft = intake.draft
+    outcomes: dict[str, Outcome] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        known = sources.write_known(draft, source, Path(scratch))
-        job = Job(
-            source=source, scope=scope, collection=draft.layout.folder, inbox=draft.layout.inbox, known=known
-        )
-        outcomes = [
-            outcome for path in crawling.crawl(job, _secrets(source)) if (outcome := features(intake, path))
-        ]
-    sources.record_outcome(draft, source, outcomes[-1])
-    return outcomes[-1]
+        for path in crawling.crawl(job_for(intake.draft, source, scope, Path(scratch)), secrets_for(source)):
+            outcomes |= features(intake, path)
+    return outcomes[source]
 
 
-def _secrets(source: str) -> dict[str, str]:
+@step("features")
+def features(intake: Intake, batch: Path) -> dict[str, Outcome]:
+    return intake.take(batch)
+
+
+def job_for(draft: Draft, source: str, scope: Scope, scratch: Path) -> Job:
+    known = sources.write_known(draft, source, scratch)
+    return Job(
+        source=source, scope=scope, collection=draft.layout.folder, inbox=draft.layout.inbox, known=known
+    )
+
+
+def secrets_for(source: str) -> dict[str, str]:
     if service_of(source) == "flickr" and not os.environ.get(FLICKR_KEY):
         with suppress(ValueError):  # there is no such Secret; the crawler says what to do
             return {FLICKR_KEY: str(cast(Secret[str], Secret.load("flickr-api-key")).get())}
     return {}
-
-
-@step("features")
-def features(intake: Intake, batch: Path) -> Outcome | None:
-    return intake.take(batch)

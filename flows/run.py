@@ -1,17 +1,21 @@
 """The main job."""
 
 from pathlib import Path
+from typing import Annotated
 
 from prefect import flow
+from pydantic import Field
 
 from picsense.crawler.job import Scope
+from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
 from picsense.flows.reading import read_sources
 from picsense.flows.searches import search_all
 from picsense.flows.steps import drafting
 from picsense.storage.searches import saved_queries
+from picsense.storage.sources import finish_pass
 from picsense.tasks.index import plan
-from picsense.tasks.index.plan import Features
+from picsense.tasks.index.plan import MOST_TOPICS, Features
 from picsense.tasks.index.summary import RunSummary, summarise
 
 
@@ -21,9 +25,11 @@ def run(
     sources: list[str] | None = None,
     queries: list[str] | None = None,
     features: Features | None = None,
-    topics: int | None = None,
+    topics: Annotated[int, Field(ge=0, le=MOST_TOPICS)] | None = None,
     seed: int | None = None,
     scope: Scope | None = None,
+    dask: str | None = None,
+    min_support: Annotated[float, Field(ge=0, le=1)] | None = None,
 ) -> RunSummary:
     """Read sources into a collection, find its duplicates and topics, and organise its saved queries.
 
@@ -35,16 +41,35 @@ def run(
         topics: How many topics to find; 0 lets the data decide. It is remembered.
         seed: The seed for finding topics. It is remembered.
         scope: How much of each source to take. It is remembered with the source.
+        dask: The address of a Dask scheduler whose workers share the collection's folder.
+        min_support: The share of images that must hold both terms of an edge; 0 scales it. It is remembered.
     """
     named, queries = plan.checked(sources or [], queries or [])
     scope = scope or Scope()
-    options = {name: value for name, value in {"topics": topics, "seed": seed}.items() if value is not None}
+    options = {
+        name: value
+        for name, value in {"topics": topics, "seed": seed, "min_support": min_support}.items()
+        if value is not None
+    }
     parameters = {"sources": named, "queries": queries, "features": features, **options}
     with drafting(collection, "run", parameters | scope.model_dump(exclude_unset=True)) as draft:
         plan.fix_features(draft, features)
         scopes = plan.remember(draft, named, queries, scope)
         for name, value in options.items():
             draft.set_setting(name, value)
-        notes = read_sources(draft, scopes)
+        notes = read_sources(draft, scopes, dask)
         organise(draft)
-        return summarise(draft, search_all(draft, saved_queries(draft.db)), notes)
+        summary = summarise(draft, search_all(draft, saved_queries(draft.db)), notes)
+        finish_pass(draft, list(scopes))
+    senses = {query: "; ".join(labels) for query, labels in summary.senses.items()}
+    leave_artifact(
+        "run",
+        {
+            "Counts": summary.counts,
+            "Topics": summary.topics,
+            "Senses": senses,
+            "Skipped": summary.skipped,
+            "Notes": notes,
+        },
+    )
+    return summary

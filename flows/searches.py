@@ -5,6 +5,7 @@ from pathlib import Path
 
 from prefect import flow
 
+from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
 from picsense.flows.steps import drafting, progress, step
 from picsense.storage.draft import Draft
@@ -30,7 +31,9 @@ def searches(collection: Path, queries: list[str]) -> dict[str, list[str]]:
     with drafting(collection, "searches", {"queries": queries}) as draft:
         save_queries(draft, queries)
         organise(draft)
-        return search_all(draft, queries)
+        senses = search_all(draft, queries)
+    leave_artifact("searches", {"Senses": {query: "; ".join(labels) for query, labels in senses.items()}})
+    return senses
 
 
 def search_all(draft: Draft, queries: Sequence[str]) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import deployment
 from rich.console import Console
 from rich.progress import (
     BarColumn,
@@ -19,6 +20,7 @@ from rich.progress import (
 )
 
 from picsense.storage.draft import Draft, open_draft
+from picsense.storage.errors import UsageError
 from picsense.storage.progress import ProgressNote
 
 P = ParamSpec("P")
@@ -58,9 +60,17 @@ def progress(title: str, total: int | None = None) -> Iterator[Report]:
         bars.update(bar, completed=done, total=done)
 
 
+def check_lasting(folder: Path) -> None:
+    """A worker runs a deployment in a temporary folder, and would delete whatever was written there."""
+    if deployment.id and not folder.is_absolute():
+        raise UsageError(f"A deployment needs an absolute path, not {str(folder)!r}.")
+
+
 @contextmanager
 def drafting(collection: Path, flow: str, parameters: Mapping[str, object]) -> Iterator[Draft]:
     """Yield the collection's draft, and publish it unless the block fails."""
+
+    check_lasting(collection)
 
     def say_waiting() -> None:
         console.print(f"Waiting for another run on {collection} to finish.", markup=False)

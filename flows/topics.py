@@ -1,17 +1,21 @@
 """Finding a collection's topics again, with no crawl."""
 
 from pathlib import Path
+from typing import Annotated
 
 from prefect import flow
+from pydantic import Field
 
+from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
 from picsense.flows.steps import drafting
 from picsense.storage.layout import Layout
 from picsense.storage.topics import read_topics
+from picsense.tasks.index.plan import MOST_TOPICS
 
 
 @flow(name="picsense-topics")
-def topics(collection: Path, count: int = 0) -> list[str]:
+def topics(collection: Path, count: Annotated[int, Field(ge=0, le=MOST_TOPICS)] = 0) -> list[str]:
     """Find the topics, and return their labels.
 
     Args:
@@ -22,4 +26,6 @@ def topics(collection: Path, count: int = 0) -> list[str]:
     with drafting(collection, "topics", {"count": count}) as draft:
         draft.set_setting("topics", count)
         organise(draft)
-        return [topic.label for topic in read_topics(draft.db, 0)]
+        found = read_topics(draft.db, 0)
+    leave_artifact("topics", {"Topics": {topic.label: topic.size for topic in found}})
+    return [topic.label for topic in found]

@@ -51,6 +51,18 @@ def look(db: Database, image: str) -> NDArray[np.int8] | None:
     return None if found is None else vectors([found])[0]
 
 
+def addresses(db: Database) -> list[tuple[str, int, str]]:
+    """(id, entry, url) for each address of each image."""
+    return db.execute("SELECT id, entry, unnest(urls) FROM images").fetchall()
+
+
+def paper_features(db: Database) -> NDArray[np.float32]:
+    """(entries, 168)."""
+    return np.array(
+        column(db, "SELECT paper FROM entries JOIN pictures ON id = image ORDER BY entry"), np.float32
+    )
+
+
 def block_words(db: Database, entry: int) -> list[tuple[str, str, list[str]]]:
     """(field, text, words) of each paragraph in an entry's blocks."""
     return db.execute(

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from os import environ
 from pathlib import Path
 
@@ -18,21 +18,27 @@ COMMAND = (sys.executable, "-P", "-m", "picsense.crawler")  # -P: the current fo
 
 def crawl(job: Job, secrets: Mapping[str, str] | None = None) -> Iterator[Path]:
     """Yield the job's batches as they are sealed. The caller deletes each one before asking for the next."""
+    with crawler(job, secrets) as child:
+        while child.poll() is None:
+            yield from waiting_batches(job.inbox)
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(POLL_SECONDS)
+        yield from waiting_batches(job.inbox, abandoned=True)
+
+
+@contextmanager
+def crawler(job: Job, secrets: Mapping[str, str] | None) -> Iterator[subprocess.Popen[bytes]]:
+    """The crawler ends when its input closes, so it cannot outlive this process."""
     environment = {**environ, **(secrets or {})}
     with (
         tempfile.TemporaryFile() as complaints,
-        # The crawler ends when its input closes, so it cannot outlive this process.
         subprocess.Popen(
             COMMAND, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, env=environment, bufsize=0
         ) as child,
     ):
         assert child.stdin
         child.stdin.write(job.model_dump_json().encode() + b"\n")
-        while child.poll() is None:
-            yield from waiting_batches(job.inbox)
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(POLL_SECONDS)
-        yield from waiting_batches(job.inbox, abandoned=True)
+        yield child
         if child.returncode:
             complaints.seek(0)
             lines = complaints.read().decode(errors="replace").strip().splitlines()

@@ -41,6 +41,9 @@ def run(
         int | None, Option(min=0, help="How many topics to find; 0 lets the data decide.")
     ] = None,
     seed: Annotated[int | None, Option(min=0, max=2**31 - 1, help="The seed for finding topics.")] = None,
+    min_support: Annotated[
+        float | None, Option(help="The share of images that links two terms; 0 scales it.")
+    ] = None,
     depth: Annotated[int | None, Option(min=0, help="Follow links at most this far (20).")] = None,
     max_pages: Annotated[
         int | None, Option(min=1, help="Take at most this many pages of a site (10,000).")
@@ -52,6 +55,9 @@ def run(
     allow_host: AllowHostOption = None,
     root: RootOption = None,
     searxng_url: Annotated[str | None, Option(metavar="URL", help="Your SearXNG instance.")] = None,
+    dask: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Crawl and describe on this Dask cluster.")
+    ] = None,
     serve: Annotated[bool, Option("--serve", help="Open the web app afterwards.")] = False,
     collection: CollectionOption = None,
     as_json: JsonOption = False,
@@ -73,7 +79,14 @@ def run(
     )
     opened = open_collection(collection)
     summary = opened.run(
-        *sources or (), queries=query or (), features=features, topics=topics, seed=seed, **scope
+        *sources or (),
+        queries=query or (),
+        features=features,
+        topics=topics,
+        seed=seed,
+        dask=dask,
+        min_support=min_support,
+        **scope,
     )
     answer(summary, as_json, _show_summary)
     if serve:

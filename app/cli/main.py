@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import building, curating, listing, searching, serve
+from picsense.cli import building, curating, evaluating, listing, searching, serve
 from picsense.cli.common import complain
 from picsense.storage.errors import PicsenseError, UsageError
 
@@ -21,6 +21,7 @@ COMMANDS = (
     searching.groups,
     searching.similar,
     serve.serve,
+    serve.up,
     curating.mark,
     curating.sets,
     curating.undo,
@@ -29,6 +30,7 @@ COMMANDS = (
     listing.skipped,
     listing.status,
     building.remove,
+    evaluating.evaluate,
 )
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)

@@ -1,9 +1,14 @@
+"""The commands that keep running."""
+
+import signal
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Option
 
-from picsense.cli.common import CollectionOption
+from picsense.cli.common import CollectionOption, open_collection, say
 
+PREFECT_PORTS = range(4200, 4220)
 HostOption = Annotated[str, Option(help="The address to listen on. Beyond loopback, it needs --token.")]
 PortOption = Annotated[
     int | None, Option(min=0, max=65535, metavar="N", help="Else the first free port from 8765.")
@@ -24,3 +29,31 @@ def serve(
     from picsense.web import server
 
     server.serve(collection, host=host, port=port, token=token, browse=browse)
+
+
+def up(
+    collection: CollectionOption = None,
+    port: PortOption = None,
+    prefect_port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help="Else the first free port from 4200.")
+    ] = None,
+    refresh: Annotated[
+        str | None, Option(metavar="WHEN", help='Refresh all sources every 6h, say, or by cron: "0 3 * * *".')
+    ] = None,
+) -> None:
+    """Run the web app, a Prefect server, a worker and the deployments, until Ctrl-C."""
+    from picsense.flows.standing import standing
+    from picsense.web import server
+
+    folder = open_collection(collection).folder
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        server.serving(folder, port=port) as address,
+        server.listen(server.LOOPBACK, prefect_port, None, PREFECT_PORTS) as listener,
+        standing(folder, address, listener, refresh) as prefect,
+    ):
+        say(f"picsense is at {address}")
+        say(f"Prefect is at {prefect.ui}" + (f" (password: {prefect.password})" if prefect.password else ""))
+        print("Ctrl-C stops them.", flush=True)
+        prefect.watch()

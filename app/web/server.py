@@ -61,12 +61,12 @@ def serving(
             thread.join()
 
 
-def listen(host: str, port: int | None, token: str | None) -> socket.socket:
+def listen(host: str, port: int | None, token: str | None, usual: range = USUAL_PORTS) -> socket.socket:
     """With no port named, the first usual one that is free, or else any."""
     if not token and not is_loopback(host):
         raise UsageError(f"Listening on {host} lets other machines in; give --token or set PICSENSE_TOKEN.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for candidate in (*USUAL_PORTS, 0) if port is None else (port,):
+    for candidate in (*usual, 0) if port is None else (port,):
         try:
             listener = socket.create_server((host, candidate), family=family)
         except OSError as error:

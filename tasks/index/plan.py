@@ -13,6 +13,7 @@ from picsense.storage.searches import save_queries
 from picsense.tasks.search.query import parse
 
 Features = Literal["neural", "paper"]
+MOST_TOPICS = 300
 
 
 def checked(arguments: Sequence[str], queries: Sequence[str]) -> tuple[list[str], list[str]]:

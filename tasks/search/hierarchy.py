@@ -71,6 +71,7 @@ def retrieve(
         meanings=unit(entries.meanings[:count]) if entries.meanings.size else None,
         looks=unit(entries.looks[:count]) if entries.looks.size else None,
         banned=banned,
+        usual=index.background.besides(ranking.entries[:count]),
         salience_weights=index.store.setting("salience_weights"),
     )
     return Retrieved(entries.images, ranking.total, results)

@@ -10,8 +10,10 @@ from scipy.sparse import csr_array
 from picsense.storage import filters, postings
 from picsense.storage.draft import Draft
 from picsense.storage.filters import Filter
+from picsense.storage.records import BLOCKS
 from picsense.storage.snapshots import Snapshot
 from picsense.tasks.index.links import Links, block_weights
+from picsense.tasks.search.background import Background
 from picsense.tasks.search.query import And, Not, Or, Query, Words
 from picsense.tasks.text.lexicon import Lexicon
 
@@ -51,7 +53,7 @@ class Index:
     def __init__(self, store: Draft | Snapshot) -> None:
         self.store = store
         self.lexicon = Lexicon(tuple(store.setting("languages", ())))
-        links = Links(store.db)
+        self._links = links = Links(store.db)
         weights = {block: max(weight, LEAST_WEIGHT) for block, weight in block_weights(store.db).items()}
         self.size = links.entries
         self._paragraph_blocks = links.paragraph_blocks
@@ -90,9 +92,18 @@ class Index:
         """So that `cat on a sofa` finds "the cat's sofa". Quotes make a stop word count."""
         return isinstance(part, Words) and not part.quoted and self.lexicon.is_stop_word(part.words[0])
 
+    def block_frequencies(self, words: Words) -> NDArray[np.float32]:
+        """(entries, BLOCKS): the ntf of which ttf is the weighted sum."""
+        ntf, counts = np.zeros((len(BLOCKS), self.size), np.float32), self._block_counts(words)
+        for row, block in zip(ntf, BLOCKS, strict=True):
+            np.add.at(row, *_spread(self._links.block_entries({block: 1}), *counts))
+        return ntf.T
+
+    def _block_counts(self, words: Words) -> tuple[NDArray[np.integer], NDArray[np.float32]]:
+        return _spread(self._paragraph_blocks, *np.unique(self._occurrences(words), return_counts=True))
+
     def _match_words(self, words: Words) -> Matches:
-        paragraphs, counts = np.unique(self._occurrences(words), return_counts=True)
-        blocks, block_counts = _spread(self._paragraph_blocks, paragraphs, counts)
+        blocks, block_counts = self._block_counts(words)
         ttf = np.zeros(self.size, np.float32)
         np.add.at(ttf, *_spread(self._close_entries, blocks, block_counts))
         close = ttf > 0
@@ -107,6 +118,10 @@ class Index:
             paragraph, position = postings.occurrences(self.store.db, term)
             starts.append((paragraph.astype(np.int64) << 32) + position - offset)
         return reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), starts) >> 32
+
+    @cached_property
+    def background(self) -> Background:
+        return Background(self.store.db, self.size, self.lexicon)
 
     @cached_property
     def _service_boost(self) -> NDArray[np.float32]:

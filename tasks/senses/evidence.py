@@ -19,9 +19,11 @@ NEIGHBOUR_WEIGHT = 2.0
 ANCHORS = 250  # results among which neighbours are sought
 
 
-def result_vectors(tokens: Tokens, meanings: Floats | None, looks: Floats | None, hold_query: bool) -> Floats:
+def result_vectors(
+    tokens: Tokens, rarity: Floats, meanings: Floats | None, looks: Floats | None, hold_query: bool
+) -> Floats:
     anchors = spread(tokens.counts.shape[0], ANCHORS)
-    parts = [TERM_WEIGHT**0.5 * _term_vectors(tokens)]
+    parts = [TERM_WEIGHT**0.5 * _term_vectors(tokens, rarity)]
     if meanings is not None:
         removed = QUERY_REMOVED if hold_query else TRACE_REMOVED
         parts.append((1 - TERM_WEIGHT) ** 0.5 * _without_query(meanings, tokens, anchors, removed))
@@ -34,10 +36,14 @@ def result_vectors(tokens: Tokens, meanings: Floats | None, looks: Floats | None
     return _smoothed(unit(vectors), anchors)
 
 
-def _term_vectors(tokens: Tokens) -> Floats:
+def _term_vectors(tokens: Tokens, rarity: Floats) -> Floats:
     holders = np.bincount(tokens.counts.indices, minlength=len(tokens.asked)) * ~tokens.asked
     kept = np.argsort(-holders, kind="stable")[: min(TERMS_KEPT, int((holders > 1).sum()))]
-    return unit(tokens.counts[:, kept].log1p().toarray() * np.where(tokens.vague[kept], VAGUE_WEIGHT, 1))
+    return unit(
+        tokens.counts[:, kept].log1p().toarray()
+        * np.where(tokens.vague[kept], VAGUE_WEIGHT, 1)
+        * rarity[kept]
+    )
 
 
 def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: float) -> Floats:

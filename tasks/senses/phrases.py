@@ -18,6 +18,8 @@ LENGTH_FLUENCY = np.array([1.0, 1.3, 1.3])
 WITH_QUERY = 1.1
 VAGUE_FLUENCY = 0.25
 FRAGMENT_COST = 0.6
+TITLE_WORDS = 8
+PROMINENCE = 0.7
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,13 @@ def fluency(results: Results, candidates: Candidates) -> Floats:
     named = (candidates.terms != BREAK_TERM) & ~tokens.asked[candidates.terms]
     vagueness = (tokens.vague[candidates.terms] & named).sum(axis=1) / np.maximum(named.sum(axis=1), 1)
     length = np.where(tokens.asked[candidates.terms].any(axis=1), WITH_QUERY, LENGTH_FLUENCY[lengths - 1])
-    return whole * length * VAGUE_FLUENCY**vagueness
+    # A passage starts with its caption or title, which names the subject.
+    place = start - np.searchsorted(tokens.result, tokens.result[start])
+    prominence = np.bincount(
+        candidates.phrase, 1 / (1 + place / TITLE_WORDS), len(candidates)
+    ) / candidates.holders.sum(axis=1)
+    rarity = (results.rarity[candidates.terms] * named).max(axis=1, initial=0)
+    return rarity * prominence**PROMINENCE * whole * length * VAGUE_FLUENCY**vagueness
 
 
 def _distinct(holders: csr_array, ranked: Indices, fluencies: Floats) -> list[int]:

@@ -1,13 +1,26 @@
 """One query's results: what the stages that find its senses are given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from picsense.tasks.senses.evidence import result_vectors
-from picsense.tasks.senses.tokens import Tokens
+from picsense.tasks.senses.tokens import BREAK_TERM, Tokens
 from picsense.tasks.text.lexicon import Lexicon
-from picsense.tasks.vectors import Floats
+from picsense.tasks.vectors import Floats, unit
+
+COMMON_SHARE = 0.12  # a term on this share of the collection's other images counts half
+
+
+class Usual(NamedTuple):
+    """What the collection's other images have in common, and so tells no senses apart."""
+
+    meaning: Floats
+    term_numbers: Mapping[str, int]
+    term_shares: Floats  # of the images that hold each term
 
 
 @dataclass
@@ -22,6 +35,7 @@ class Results:
     banned: frozenset[str] = frozenset()  # phrases never to show
     meanings_hold_query: bool = True  # false if the query's words were cut before the vectors were made
     salience_weights: Sequence[float] | None = None  # a user's own regression
+    usual: Usual | None = None
 
     def __len__(self) -> int:
         return len(self.passages)
@@ -33,4 +47,15 @@ class Results:
     @cached_property
     def vectors(self) -> Floats:
         """All the evidence on each result's sense: unit rows, or zeros where there is none."""
-        return result_vectors(self.tokens, self.meanings, self.looks, self.meanings_hold_query)
+        meanings = self.meanings
+        if self.usual and meanings is not None:
+            meanings = unit(meanings - self.usual.meaning) * meanings.any(axis=1, keepdims=True)
+        return result_vectors(self.tokens, self.rarity, meanings, self.looks, self.meanings_hold_query)
+
+    @cached_property
+    def rarity(self) -> Floats:
+        """By term: 1, or less for one that much of the collection holds."""
+        if not self.usual:
+            return np.ones(len(self.tokens.asked), np.float32)
+        numbers = [self.usual.term_numbers.get(term, BREAK_TERM) for term in self.tokens.term_numbers]
+        return 1 / (1 + self.usual.term_shares[numbers] / COMMON_SHARE)

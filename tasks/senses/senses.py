@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsense.tasks.senses.assignment import assign, merge
-from picsense.tasks.senses.phrases import Phrases
+from picsense.tasks.senses.phrases import MAX_OVERLAP, Phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.spectral import group_phrases
 from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit
 
-MOST_PHRASES = 6
+MOST_PHRASES = 4
 LEAST_PRECISION = 0.5  # of a further phrase's results, the share in its sense
-LEAST_NEWS = 0.25  # and the share that the phrases before it do not hold
+LEAST_NEWS = 0.5  # and the share that the further phrases before it do not hold
 ENOUGH_FOR_A_LABEL = 0.4  # a phrase that holds less of its sense is joined by the next
 
 
@@ -56,12 +56,14 @@ def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[S
 def _named(results: Results, phrases: Phrases, members: Indices, aptness: Floats, precision: Floats) -> Sense:
     ranked = np.argsort(-aptness, kind="stable")[: np.count_nonzero(aptness)]
     holds = phrases.holders[ranked][:, members].toarray() > 0
-    chosen = [0]
-    for place in np.flatnonzero(precision[ranked] >= LEAST_PRECISION):
-        news = (holds[place] & ~holds[chosen].any(axis=0)).sum()
-        is_new = news >= LEAST_NEWS * holds[place].sum() and holds[place].sum() > max(1, len(members) // 25)
-        if is_new and len(chosen) < MOST_PHRASES:
+    sizes, chosen, covered = holds.sum(axis=1), [0], np.zeros(len(members), bool)
+    is_facet = (sizes > max(1, len(members) // 15)) & (
+        (holds & holds[0]).sum(axis=1) <= MAX_OVERLAP * sizes[0]
+    )
+    for place in np.flatnonzero(is_facet & (precision[ranked] >= LEAST_PRECISION)):
+        if len(chosen) < MOST_PHRASES and (holds[place] & ~covered).sum() >= LEAST_NEWS * sizes[place]:
             chosen.append(int(place))
+            covered |= holds[place]
     ranked, holds = ranked[chosen], holds[chosen]
     texts = [phrases.texts[number] for number in ranked]
     label = ", ".join(texts[: 1 if holds[0].mean() >= ENOUGH_FOR_A_LABEL else 2])

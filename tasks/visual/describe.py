@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles, write_whole
+from picsense.tasks.models.catalogue import DINOV2
 from picsense.tasks.visual import paper
 from picsense.tasks.visual.decode import Decoded, UndecodableError, decode, read_picture
 from picsense.tasks.visual.flags import quality_flags
@@ -54,17 +56,29 @@ class Undecodable:
     reason: str
 
 
+def look_model(neural: bool) -> str:
+    return str(DINOV2) if neural else "paper-168"
+
+
+def check_look_model(recorded: str | None, neural: bool) -> None:
+    """Vectors of two models must never be mixed or compared."""
+    if recorded not in (None, look_model(neural)):
+        raise PicsenseError(
+            f"This collection was made with {recorded}, not {look_model(neural)}; make a new one."
+        )
+
+
 class Describer:
     """A look is DINOv2's vector if `neural`, and otherwise the standardised 168 features."""
 
     def __init__(self, neural: bool) -> None:
         self._encoder = None
-        self.model, self.dimensions = "paper-168", paper.FEATURES
+        self.dimensions = paper.FEATURES
         if neural:
             from picsense.tasks.models.looks import LookEncoder  # loads onnxruntime
 
             self._encoder = LookEncoder()
-            self.model, self.dimensions = str(self._encoder.model), self._encoder.dimensions
+            self.dimensions = self._encoder.dimensions
 
     def describe(self, files: PictureFiles, images: Sequence[str]) -> list[Description | Undecodable]:
         """Describe stored originals, in order and on all cores, and write their thumbnails."""

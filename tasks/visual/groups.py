@@ -15,6 +15,7 @@ ANCHORS = 3000  # the bubbles are fitted on at most this many pictures, and the 
 ROWS_AT_ONCE = 4000
 FEWEST_TO_SPLIT = 6
 CENTRING = 0.95
+MOST_REMOVED = 0.68  # of what pictures have in common, so that those which are all alike stay together
 NEIGHBOURS = 20
 FALL = 0.9
 NEIGHBOUR_WEIGHT = 3.0
@@ -49,7 +50,8 @@ def group_images(looks: NDArray[Any], count: int | None = None) -> Grouping:
 def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     anchors = spread(len(looks), ANCHORS)
     plain = unit(looks[anchors])
-    middle = CENTRING * plain.mean(axis=0)
+    middle = plain.mean(axis=0)
+    middle *= min(CENTRING, MOST_REMOVED / max(float(np.linalg.norm(middle)), 1e-6))
     plain = unit(plain - middle)
     smooth = smoothed(plain)
     seeds = _cut(smooth, "average", GROUP_WIDTH, "distance")

@@ -1,0 +1,33 @@
+"""Running an experiment by name."""
+
+from pathlib import Path
+from typing import Literal
+
+from picsense.storage import catalogue
+from picsense.storage.snapshots import open_snapshot
+from picsense.tasks.evaluation.effort import compare_effort
+from picsense.tasks.evaluation.groups import ablate_groups
+from picsense.tasks.evaluation.labels import entries_by_label, labelled_queries, single_labels
+from picsense.tasks.evaluation.scores import Findings
+from picsense.tasks.evaluation.senses import ablate_senses, fit_regression
+from picsense.tasks.evaluation.topics import compare_topics
+from picsense.tasks.evaluation.weights import learn_block_weights
+from picsense.tasks.index.evidence import topic_evidence
+from picsense.tasks.vectors import unit
+
+Experiment = Literal["weights", "topics", "groups", "salience", "senses", "effort"]
+ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
+
+
+def run_experiment(experiment: Experiment, labels: Path, collection: Path, neural: bool) -> Findings:
+    if experiment in ON_RESULTS:
+        return ON_RESULTS[experiment](labelled_queries(labels, neural))
+    snapshot = open_snapshot(collection)
+    by_label = entries_by_label(snapshot.db, labels)
+    if experiment == "weights":
+        return learn_block_weights(snapshot, by_label)
+    evidence = topic_evidence(snapshot)[1]
+    gold = single_labels(by_label, len(evidence))
+    if experiment == "topics":
+        return compare_topics(evidence, gold)
+    return ablate_groups(unit(evidence.looks), catalogue.paper_features(snapshot.db), gold)
