@@ -1,5 +1,6 @@
 """The main job."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,8 +23,8 @@ from picsense.tasks.index.summary import RunSummary, summarise
 @flow(name="picsense-run")
 def run(
     collection: Path,
-    sources: list[str] | None = None,
-    queries: list[str] | None = None,
+    sources: Sequence[str] = (),
+    queries: Sequence[str] = (),
     features: Features | None = None,
     topics: Annotated[int, Field(ge=0, le=MOST_TOPICS)] | None = None,
     seed: int | None = None,
@@ -44,7 +45,7 @@ def run(
         dask: The address of a Dask scheduler whose workers share the collection's folder.
         min_support: The share of images that must hold both terms of an edge; 0 scales it. It is remembered.
     """
-    named, queries = plan.checked(sources or [], queries or [])
+    named, queries = plan.checked(sources, queries)
     scope = scope or Scope()
     options = {
         name: value

@@ -44,7 +44,9 @@ def describe(folder: Path, images: list[str], neural: bool) -> list[Description 
     return _describer(neural).describe(PictureFiles(folder), images)
 
 
-_describer = cache(Describer)
+@cache
+def _describer(neural: bool) -> Describer:
+    return Describer(neural)
 
 
 class Cluster:

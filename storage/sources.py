@@ -14,7 +14,7 @@ CHECKED_SINCE_SETTLED = """
         SELECT source, key, run FROM documents
         UNION ALL SELECT source, url, run FROM downloads
         UNION ALL SELECT source, key, run FROM unchanged
-    ) JOIN sources USING (source) WHERE source = $source AND run > settled
+    ) WHERE source = $source AND run > $settled
 """
 KNOWN = {
     "documents": f"""
@@ -48,7 +48,7 @@ def remember(draft: Draft, source: str, scope: Mapping[str, Any]) -> None:
     if value(draft.db, "SELECT min_size FROM sources WHERE source = ?", source) != min_size:
         draft.set_setting("stale", True)
     draft.db.execute(
-        """INSERT INTO sources (source, scope, min_size, settled) VALUES (?, ?, ?, 0)
+        """INSERT INTO sources (source, scope, min_size, passes) VALUES (?, ?, ?, [])
         ON CONFLICT DO UPDATE SET scope = excluded.scope, min_size = excluded.min_size""",
         [source, json.dumps(scope), min_size],
     )
@@ -60,8 +60,14 @@ def write_known(draft: Draft, source: str, folder: Path) -> Path | None:
     if not _has_documents(draft, source):
         return None
     folder.mkdir(parents=True, exist_ok=True)
+    # A pass counts once it is published, so a run that is killed at its very end is resumed too.
+    published = max((int(snapshot.name) for snapshot in draft.layout.snapshots()), default=0)
+    passes = value(draft.db, "SELECT passes FROM sources WHERE source = ?", source)
+    settled = max((run for run in passes if run <= published), default=0)
     for name, sql in KNOWN.items():
-        draft.db.sql(sql, params={"source": source}).write_parquet(str(folder / f"{name}.parquet"))
+        draft.db.sql(sql, params={"source": source, "settled": settled}).write_parquet(
+            str(folder / f"{name}.parquet")
+        )
     return folder
 
 
@@ -78,7 +84,7 @@ def record_outcome(draft: Draft, source: str, outcome: Outcome) -> None:
 
 def finish_pass(draft: Draft, sources: list[str]) -> None:
     """From now on, reading these sources checks everything again, rather than resuming."""
-    sql = "UPDATE sources SET settled = ? WHERE source IN (SELECT unnest(?::VARCHAR[]))"
+    sql = "UPDATE sources SET passes = list_append(passes[-20:], ?) WHERE source IN (SELECT unnest(?::VARCHAR[]))"
     draft.db.execute(sql, [draft.run, sources])
 
 

@@ -77,6 +77,22 @@ def build(prefect):
     return build
 
 
+@pytest.fixture
+def demo(demo_collection, tmp_path):
+    """A copy of the demo's collection, free to change."""
+    from picsense import Collection
+
+    return Collection(shutil.copytree(demo_collection, tmp_path / "demo"))
+
+
+@pytest.fixture(scope="module")  # while it is open, its event loop keeps others from running
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
 @pytest.fixture(scope="session")
 def demo_collection(shared_folder, request):
     """The folder that `picsense demo` makes. Copy it before changing it."""

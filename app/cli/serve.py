@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from picsense.cli.common import CollectionOption, open_collection, say
+from picsense.cli.common import CollectionOption, JsonOption, answer, open_collection, say
 
 PREFECT_PORTS = range(4200, 4220)
 HostOption = Annotated[str, Option(help="The address to listen on. Beyond loopback, it needs --token.")]
@@ -24,11 +24,12 @@ def serve(
     port: PortOption = None,
     token: TokenOption = None,
     browse: Annotated[bool, Option(help="Open the app in a browser, if there is a display.")] = True,
+    as_json: JsonOption = False,
 ) -> None:
     """Browse the collection in a web app, with a JSON API."""
     from picsense.web import server
 
-    server.serve(collection, host=host, port=port, token=token, browse=browse)
+    server.serve(collection, host=host, port=port, token=token, browse=browse, as_json=as_json)
 
 
 def up(
@@ -40,6 +41,7 @@ def up(
     refresh: Annotated[
         str | None, Option(metavar="WHEN", help='Refresh all sources every 6h, say, or by cron: "0 3 * * *".')
     ] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Run the web app, a Prefect server, a worker and the deployments, until Ctrl-C."""
     from picsense.flows.standing import standing
@@ -53,7 +55,12 @@ def up(
         server.listen(server.LOOPBACK, prefect_port, None, PREFECT_PORTS) as listener,
         standing(folder, address, listener, refresh) as prefect,
     ):
-        say(f"picsense is at {address}")
-        say(f"Prefect is at {prefect.ui}" + (f" (password: {prefect.password})" if prefect.password else ""))
-        print("Ctrl-C stops them.", flush=True)
+        answer(
+            {"web": address, "prefect": prefect.ui, "password": prefect.password}, as_json, _show_addresses
+        )
         prefect.watch()
+
+
+def _show_addresses(found: dict[str, str | None]) -> None:
+    password = f" (password: {found['password']})" if found["password"] else ""
+    say(f"picsense is at {found['web']}\nPrefect is at {found['prefect']}{password}\nCtrl-C stops them.")

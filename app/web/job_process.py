@@ -13,7 +13,7 @@ from picsense.storage.errors import PicsenseError
 def perform(collection: Collection, call: dict[str, Any]) -> str:
     if "sources" in call:
         run = collection.run(*call["sources"])
-        return " ".join([f"The collection has {run.counts['images']:,} images.", *run.notes])
+        return " ".join([f"Images in the collection: {run.counts['images']:,}.", *run.notes])
     export = collection.export(call["out"], **call["settings"])
     return " ".join([f"Wrote {export.images:,} images to {export.folder}.", *export.notes])
 

@@ -1,6 +1,7 @@
 """Listening on a port."""
 
 import errno
+import json
 import os
 import socket
 import sys
@@ -30,12 +31,15 @@ def serve(
     token: str | None = None,
     query: str | None = None,
     browse: bool = True,
+    as_json: bool = False,
 ) -> None:
     """Serve until Ctrl-C. With `browse`, a person at a terminal gets the app opened, on `query` if given."""
     with listen(host, port, token) as listener:
         server = _server(folder, token)
         address = _address(listener) + (f"search?{urlencode({'q': query})}" if query else "")
         print(f"picsense is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+        if as_json:
+            print(json.dumps({"web": address}), flush=True)
         if token:
             print("Add ?token=YOUR-TOKEN to the address on the first visit.", file=sys.stderr, flush=True)
         elif browse and _someone_is_watching():

@@ -1,6 +1,6 @@
--- `settled` is the last run that read the source to its end and published.
+-- `passes` are the latest runs that read the source to its end.
 CREATE TABLE sources (
-    source VARCHAR PRIMARY KEY, scope VARCHAR, min_size INTEGER, settled INTEGER, error VARCHAR, notes VARCHAR[]
+    source VARCHAR PRIMARY KEY, scope VARCHAR, min_size INTEGER, passes INTEGER[], error VARCHAR, notes VARCHAR[]
 );
 
 -- Batches only append to the next five tables. `serial` orders all records, and settle.sql keeps the latest.

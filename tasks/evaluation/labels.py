@@ -30,7 +30,7 @@ def entries_by_label(db: Database, table: Path) -> dict[str, Indices]:
     for image, entry, url in catalogue.addresses(db):
         for name in (image, url, file_name(url)):
             named[name].add(entry)
-    found = defaultdict(set)
+    found: defaultdict[str, set[int]] = defaultdict(set)
     for row in read_rows(table, [("file", "url", "id"), "label"]):
         name = row.get("file") or row.get("url") or row.get("id", "")
         entries = named.get(name) or named.get(file_name(name), set())

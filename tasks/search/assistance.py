@@ -26,7 +26,10 @@ def complete(index: Index, typed: str, count: int) -> list[str]:
     """Whole queries: what was typed, with its last word finished."""
     if not (last := re.search(r"(?<![\w:])\w+$", typed)):
         return []
-    return [typed[: last.start()] + word for word in postings.completions(index.store.db, last[0], count)]
+    return [
+        typed[: last.start()] + _cased_like(last[0], word)
+        for word in postings.completions(index.store.db, last[0], count)
+    ]
 
 
 def did_you_mean(index: Index, text: str, query: Query) -> str | None:
@@ -37,8 +40,7 @@ def did_you_mean(index: Index, text: str, query: Query) -> str | None:
     mended = text
     for word in unknown[:MOST_CORRECTIONS]:
         if spelling := postings.nearest_spelling(db, word):
-            spelling = spelling.lower() if word.islower() else spelling
-            mended = spelling.join(re.split(rf"\b{re.escape(word)}\b", mended))
+            mended = _cased_like(word, spelling).join(re.split(rf"\b{re.escape(word)}\b", mended))
     return mended if mended != text else None
 
 
@@ -55,6 +57,10 @@ def why_matched(index: Index, entry: int, query: Query) -> list[Reason]:
             told.add(text)
             by_block[block].append(Reason(block, list(dict.fromkeys(hits)), _excerpt(text, hits[0])))
     return [reason for reasons in by_block.values() for reason in reasons[:PARAGRAPHS_A_BLOCK]]
+
+
+def _cased_like(typed: str, word: str) -> str:
+    return word.lower() if typed.islower() else word
 
 
 def _excerpt(text: str, word: str) -> str:

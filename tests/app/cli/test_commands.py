@@ -1,5 +1,6 @@
 import json
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -28,12 +29,14 @@ def demo(demo_collection, monkeypatch):
 
 
 def test_the_demo_tells_the_three_jaguars_apart(picsense, demo):
-    captions = {image["id"]: image["pages"][0] for image in picsense("images", "--json")}
     senses = picsense("search", "jaguar", "--json")["senses"]
-    assert [sense["importance"] for sense in senses] == sorted(
-        (s["importance"] for s in senses), reverse=True
+    assert len(senses) == 3
+    for word in ("cat", "car", "guitar"):
+        meant = set(picsense("search", f"jaguar {word}", "--json")["images"])
+        assert max(len(meant & set(one["images"])) / len(meant | set(one["images"])) for one in senses) > 0.85
+    assert [one["importance"] for one in senses] == sorted(
+        (one["importance"] for one in senses), reverse=True
     )
-    assert captions
 
 
 @pytest.mark.parametrize(
@@ -116,12 +119,14 @@ def test_a_caption_cannot_steer_the_terminal(picsense, build, tmp_path):
         (["run", "empty", "--query", "cat AND"], 2, "operator"),
         (["run", "empty", "-c", "."], 2, "not a collection"),
         (["run", "http://127.0.0.1:{closed}/"], 1, "127.0.0.1"),
+        (["run", "empty", "--topics", "9999"], 2, "topics"),
+        (["export", "out", "--splits", "a,b"], 2, "splits"),
+        (["serve", "--host", "0.0.0.0"], 2, "--token"),
+        (["up", "--refresh", "soon"], 2, "--refresh"),
         (["cluster", "absent.csv"], 1, "absent.csv"),
     ],
 )
 def test_a_failure_is_one_line(arguments, code, complaint, prefect, tmp_path, monkeypatch, capfd):
-    import socket
-
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty").mkdir()
     with socket.socket() as closed:

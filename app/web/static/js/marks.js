@@ -60,7 +60,7 @@ export async function edit(method, address, body, told, then = refresh) {
   forget();
   await loadSets();
   await then();
-  toast(told, { text: "Undo", run: undo });
+  setTimeout(() => toast(told, { text: "Undo", run: undo })); // once the form that asked for it has closed
 }
 
 export function startMarks() {

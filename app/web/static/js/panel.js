@@ -48,7 +48,6 @@ function hide() {
   if (!dialog) return;
   const { id } = dialog.dataset;
   dialog.close();
-  document.body.append(document.getElementById("toast"));
   dialog.remove();
   dialog = null;
   document.querySelector("picture-grid")?.reveal(id);

@@ -1,0 +1,66 @@
+import pytest
+
+from picsense import Collection, UsageError
+from picsense.storage.draft import open_draft
+from tests.samples import captioned_table, draw, names
+
+
+def test_marks_survive_a_better_copy_a_retirement_and_a_running_flow(build, tmp_path):
+    for name in ("otter", "heron", "stoat"):
+        draw(tmp_path / "in" / f"{name}.png", name)
+    collection = build(tmp_path / "c", tmp_path / "in", features="paper")
+    ids = dict(zip(names(collection), (image.id for image in collection.images()), strict=True))
+    with open_draft(collection.folder, "run", {}):
+        collection.sets["wild"].keep([ids["otter"], ids["heron"]])
+        collection.sets["wild"].reject([ids["stoat"]])
+
+    draw(tmp_path / "in" / "larger.png", "otter", (320, 240))
+    (tmp_path / "in" / "heron.png").unlink()
+    collection.run()
+    reopened = Collection(collection.folder)
+    marks = reopened.sets["wild"].marks()
+    assert (names(reopened, marks.kept), names(reopened, marks.rejected)) == (["larger", "heron"], ["stoat"])
+    assert reopened.export(tmp_path / "out", sets=["wild"]).images == 2
+    reopened.sets["wild"].unmark(marks.kept[:1])
+    assert reopened.sets["wild"].marks().kept == [ids["heron"]]
+
+
+def test_undo_takes_changes_back_in_order(demo):
+    first, second = demo.search("jaguar").images[:2]
+    cats = demo.sets["cats"]
+    cats.keep([first, second])
+    cats.reject([second])
+    cats.delete()
+    assert (demo.undo(), cats.marks().rejected) == ("Deleted cats", [second])
+    assert (demo.undo(), cats.marks().kept) == ("Rejected 1 image in cats", [first, second])
+    assert (demo.undo(), list(demo.sets), demo.undo()) == ("Kept 2 images in cats", [], None)
+    with pytest.raises(UsageError, match="no image absent"):
+        cats.keep([first, "absent"])
+
+
+def test_names_and_merges_survive_reclustering(prefect, demo, tmp_path):
+    guitar = next(sense for sense in demo.search("jaguar").senses if "guitar" in sense.label)
+    first, second = demo.topics()[:2]
+    demo.edits.name_senses("jaguar", [guitar.label], "Fender")
+    demo.edits.name_topics([first.id, second.id], "Both")
+    assert demo.topics()[0].size == first.size + second.size
+
+    demo.run(
+        captioned_table(tmp_path / "more", [f"jaguar temple ruins {number}" for number in range(9)]),
+        topics=12,
+    )
+    assert set(guitar.images) == set(
+        next(s for s in demo.search("Jaguar -flag:blank").senses if s.label == "Fender").images
+    )
+    both = next(topic for topic in demo.topics() if topic.label == "Both")
+    assert {first.images[0].id, second.images[0].id} <= {member.id for member in both.images}
+    assert demo.image(first.images[0].id).topics[0].label == "Both"
+
+
+def test_results_show_as_thumbnails_and_convert_to_pandas(demo):
+    demo.edits.name_topics([1], "<b>")
+    result = demo.search("jaguar")
+    assert result._repr_html_().count("data:image/jpeg") >= 36
+    assert "&lt;b&gt;" in demo.topics()._repr_html_()
+    assert set(result.to_pandas()["image"]) == set(result.images)
+    assert len(demo.groups().to_pandas()) == demo.status().counts["images"]

@@ -1,0 +1,116 @@
+import io
+from base64 import b64encode
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from picsense.tasks.visual.decode import UndecodableError, decode
+from tests.samples import picture_bytes
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">{}</svg>'
+
+
+def saved(picture, kind, **options):
+    picture.save(content := io.BytesIO(), kind, **options)
+    return content.getvalue()
+
+
+def middle(content):
+    thumbnail = decode(content).thumbnail
+    return thumbnail.getpixel((thumbnail.width // 2, thumbnail.height // 2))
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind", "options"),
+    [
+        ("RGBA", "PNG", {}),
+        ("LA", "PNG", {}),
+        ("RGBA", "WEBP", {}),
+        ("P", "GIF", {"transparency": 0}),
+        ("RGB", "PNG", {"transparency": (0, 0, 0)}),
+    ],
+)
+def test_transparency_is_laid_on_white(mode, kind, options):
+    assert middle(saved(Image.new(mode, (400, 400)), kind, **options)) == (255, 255, 255)
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind"),
+    [("CMYK", "JPEG"), ("P", "PNG"), *(("RGB", kind) for kind in ("TIFF", "BMP", "WEBP", "AVIF", "HEIF"))],
+)
+def test_each_format_keeps_its_colours(mode, kind):
+    assert middle(saved(Image.new("RGB", (64, 64), (204, 51, 0)).convert(mode), kind)) == pytest.approx(
+        (204, 51, 0), abs=6
+    )
+
+
+def test_sixteen_bits_are_scaled_and_an_animation_gives_its_first_frame():
+    assert middle(saved(Image.new("I;16", (9, 9), 0x8000), "PNG")) == pytest.approx((128, 128, 128), abs=1)
+    red, blue = (Image.new("RGB", (9, 9), colour) for colour in ("red", "blue"))
+    assert middle(saved(red, "GIF", save_all=True, append_images=[blue])) == (255, 0, 0)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "AVIF", "TIFF"])
+def test_a_turned_picture_comes_upright(kind):
+    picture, exif = Image.new("RGB", (80, 40), "white"), Image.Exif()
+    picture.paste("black", (0, 0, 40, 40))
+    exif[ExifTags.Base.Orientation] = 6
+    decoded = decode(saved(picture, kind, exif=exif))
+    assert decoded.size == decoded.thumbnail.size == (40, 80)
+    assert decoded.thumbnail.getpixel((20, 10))[0] < 30
+
+
+def test_svg_is_drawn_with_no_outside_reference(tmp_path):
+    Image.new("RGB", (9, 9), "red").save(tmp_path / "secret.png")
+    assert middle(SVG.format('<rect width="40" height="20" fill="blue"/>').encode()) == (0, 0, 255)
+    assert middle(SVG.format(f'<image href="{tmp_path}/secret.png" width="40" height="20"/>').encode()) == (
+        255,
+        255,
+        255,
+    )
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda: picture_bytes(0, "JPEG")[:900], "damaged"),
+        (lambda: picture_bytes(0)[:300], "damaged"),
+        (lambda: b"<html><p>Not found", "not a picture"),
+        (lambda: saved(Image.new("1", (10_001, 10_000)), "PNG"), "megapixels"),
+    ],
+)
+def test_a_bad_file_gives_its_reason(make, reason):
+    with pytest.raises(UndecodableError, match=reason):
+        decode(make())
+
+
+DRAW = """async ([address, side]) => {
+    const image = Object.assign(new Image(), { src: address });
+    await image.decode();
+    const [width, height] = side ?? [image.naturalWidth, image.naturalHeight];
+    const pen = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
+    pen.fillStyle = "white";
+    pen.fillRect(0, 0, width, height);
+    pen.drawImage(image, 0, 0, width, height);
+    return [...Uint8Array.from(atob(pen.canvas.toDataURL().split(",")[1]), (c) => c.charCodeAt())];
+}"""
+
+
+@pytest.mark.data
+@pytest.mark.browser
+def test_every_sample_format_decodes_to_what_chromium_shows(data, browser):
+    page, differences = browser.new_page(), {}
+    for path in sorted(
+        path for path in (data / "formats").rglob("*.*") if not path.suffix.startswith(".tif")
+    ):
+        ours = decode(path.read_bytes(), 64).thumbnail
+        kind = "svg+xml" if path.suffix == ".svg" else "png"
+        side = [4 * length for length in ours.size] if path.suffix == ".svg" or max(ours.size) == 64 else None
+        drawn = page.evaluate(
+            DRAW, [f"data:image/{kind};base64,{b64encode(path.read_bytes()).decode()}", side]
+        )
+        shown = Image.open(io.BytesIO(bytes(drawn))).convert("RGB").resize(ours.size)
+        differences[path.name] = np.abs(np.asarray(ours, float) - shown).mean()
+    assert len(differences) > 200
+    assert {name: round(difference) for name, difference in differences.items() if difference > 6} == {}
