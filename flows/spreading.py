@@ -13,7 +13,7 @@ from picsense.crawler.addresses import is_web, origin_of
 from picsense.crawler.job import Job, Scope
 from picsense.crawler.local.table import TABLE_SUFFIXES
 from picsense.crawler.sources import service_of
-from picsense.flows.reading import features, job_for, secrets_for
+from picsense.flows.reading import job_for, secrets_for
 from picsense.flows.steps import step
 from picsense.storage.batches import waiting_batches
 from picsense.storage.errors import PicsenseError
@@ -66,7 +66,9 @@ class Cluster:
                 for path in self._batches(
                     [self._runner.submit(crawl_in_turn, {"jobs": lane}) for lane in lanes]
                 ):
-                    for source, outcome in features(self._intake, path).items():
+                    for source, outcome in self._intake.take(
+                        path
+                    ).items():  # no task: its arguments would travel
                         outcomes[source].append(outcome)
         return {source: _merged(outcomes[source]) for source in scopes}
 

@@ -22,13 +22,6 @@ def evaluate(prefect, tmp_path, capfd):
             == 0
         )
         found = json.loads(capfd.readouterr().out)
-        print(
-            {
-                (one["method"], one["measure"]): round(one["value"], 3)
-                for one in found["figures"]
-                if one["method"] == "picsense"
-            }
-        )
         return {(one["method"], one["measure"]): one["value"] for one in found["figures"]}
 
     return evaluate
@@ -48,11 +41,11 @@ def first_of_each(data, name, classes, each):
 def test_senses(evaluate, data, tmp_path):
     rows = [row for name in labelled.SENSE_SETS for row in first_queries(data, name, 8)]
     figures = evaluate("senses", labelled.write_table(tmp_path / "senses.jsonl", rows))
-    assert figures["picsense", "ARI"] >= 0.55
+    assert figures["picsense", "ARI"] >= 0.57
     assert figures["picsense", "coverage"] >= 0.9
     assert figures["picsense", "ARI"] > figures["as published: PSRC, NGD, K-lines", "ARI"] + 0.1
     with duckdb.connect(tmp_path / "out" / "evaluation.duckdb") as db:
-        assert db.sql("SELECT count(*) FROM figures").fetchone() == (len(figures),)
+        assert db.sql("SELECT count(*) FROM figures").fetchall() == [(len(figures),)]
     assert (tmp_path / "out" / "1-senses.png").stat().st_size > 10_000
 
 
@@ -66,7 +59,9 @@ def test_the_regression_and_the_searchers_effort(evaluate, data, tmp_path):
     assert effort["HiCluster", "search effort"] < effort["ranked list", "search effort"] / 2
 
 
-@pytest.mark.parametrize(("name", "classes", "floor"), [("pascal-sentences", 10, 0.7), ("news-zh", 10, 0.45)])
+@pytest.mark.parametrize(
+    ("name", "classes", "floor"), [("pascal-sentences", 10, 0.78), ("news-zh", 10, 0.45)]
+)
 def test_topics_of_captioned_pictures(evaluate, build, data, tmp_path, name, classes, floor):
     table = labelled.picture_table(data / name, tmp_path / "in", first_of_each(data, name, classes, 20))
     assert evaluate("topics", table, "-c", build(tmp_path / "c", table).folder)["picsense", "NMI"] >= floor
@@ -93,10 +88,10 @@ def test_groups_and_marking(evaluate, build, data, tmp_path):
     figures = evaluate("groups", table, "-c", collection.folder)
     assert figures["picsense", "ARI"] >= 0.8
     assert figures["picsense", "kept"] >= 0.9
-    assert figures["picsense", "clutter dropped"] >= 0.6
+    assert figures["picsense", "clutter dropped"] >= 0.75
     assert marking.measure(collection, table)["10 marks"] >= 0.9
 
 
 def test_groups_of_scenes(evaluate, build, data, tmp_path):
     table = labelled.picture_table(data / "corel1k", tmp_path / "in", first_of_each(data, "corel1k", 5, 30))
-    assert evaluate("groups", table, "-c", build(tmp_path / "c", table).folder)["picsense", "ARI"] >= 0.85
+    assert evaluate("groups", table, "-c", build(tmp_path / "c", table).folder)["picsense", "ARI"] >= 0.92

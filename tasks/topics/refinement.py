@@ -11,6 +11,7 @@ NEIGHBOUR_WEIGHT = 1.0
 ROUNDS = 12
 MERGES_AT_ONCE = 0.1  # of the topics, between rounds of k-means
 DISTINCT = 0.007  # a merge that loses more than this share of the images' spread is not made unasked
+ALIKE = 0.6  # the loss counts for a tenth where two centres have this cosine
 
 
 class Space:
@@ -71,6 +72,8 @@ class Space:
             losses = np.add.outer(lengths, lengths) - np.sqrt(
                 np.maximum(np.add.outer(squares, squares) + 2 * dots, 0)
             )
+            if not count:
+                losses[dots > ALIKE * np.outer(lengths, lengths)] *= 0.1
             np.fill_diagonal(losses, np.inf)
             limit = np.inf if count else DISTINCT * len(labels)
             if losses.min() > limit:

@@ -87,16 +87,20 @@ class Describer:
 
     def look_of(self, content: bytes) -> NDArray[np.int8]:
         """The look of a picture that is in no collection. Raises UndecodableError."""
-        return np.frombuffer(self._description("", len(content), decode(content)).look, np.int8)
+        return np.frombuffer(self.described(content)[0].look, np.int8)
+
+    def described(self, content: bytes, image: str = "") -> tuple[Description, bytes]:
+        """A picture's description, and its thumbnail's file. Raises UndecodableError."""
+        decoded = decode(content)
+        return self._description(image, len(content), decoded), _jpeg(decoded.thumbnail)
 
     def _describe_stored(self, files: PictureFiles, image: str) -> Description | Undecodable:
         try:
-            content = read_picture(files.original(image))
-            decoded = decode(content)
+            description, thumbnail = self.described(read_picture(files.original(image)), image)
         except UndecodableError as error:
             return Undecodable(image, str(error))
-        write_whole(files.thumbnail(image), _jpeg(decoded.thumbnail))
-        return self._description(image, len(content), decoded)
+        write_whole(files.thumbnail(image), thumbnail)
+        return description
 
     def _description(self, image: str, file_size: int, decoded: Decoded) -> Description:
         thumbnail = decoded.thumbnail

@@ -69,6 +69,6 @@ def test_renaming_merging_and_banning(open_page, address, demo):
     page.goto(f"{address}topic?id=1")
     page.get_by_role("button", name="More for").click()
     page.get_by_role("button", name="Rename…").click()
-    page.get_by_label("Name").fill("Favourites")
+    page.get_by_role("textbox", name="Name").fill("Favourites")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Favourites")

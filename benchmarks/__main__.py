@@ -1,0 +1,27 @@
+"""Runs picsense and its peers side by side.
+
+python -m benchmarks DATA WORK [NAME]...
+
+DATA is the folder of labelled sets. WORK keeps the inputs and the peers' environments, about 20 GB.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from benchmarks import browsing, building
+from benchmarks.bench import Bench
+
+BENCHMARKS = (
+    *(building.pictures, building.paper_run, building.neural_run, building.pages, building.starting),
+    *(browsing.search, browsing.topics, browsing.million, browsing.growth),
+)
+
+os.environ["PICSENSE_LOOPBACK_ONLY"] = "1"
+data, work, *names = sys.argv[1:]
+bench = Bench(Path(data).resolve(), Path(work).resolve())
+for benchmark in BENCHMARKS:
+    if benchmark.__name__ in (names or [benchmark.__name__]):
+        print(f"{benchmark.__name__}: {benchmark.__doc__}", flush=True)
+        for line in benchmark(bench):
+            print(f"  {line}", flush=True)

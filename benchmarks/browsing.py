@@ -1,0 +1,138 @@
+"""Searching and browsing synthetic collections, beside peers and across sizes."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import numpy as np
+import psutil
+
+from benchmarks.bench import Bench, cost, memory, milliseconds
+from benchmarks.photos import photos
+from benchmarks.synthetic import QUERY, image_of, synthetic
+from picsense import Collection
+from picsense.storage import indexing
+from picsense.storage.draft import open_draft
+from picsense.tasks.topics.step import find_topics
+from picsense.tasks.vectors import unit
+from tests.processes import PICSENSE, started
+
+COMMON_WORD = "wikipedia"
+
+
+@contextmanager
+def served(folder: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
+    with started(
+        *PICSENSE,
+        "serve",
+        "-c",
+        folder,
+        "--port",
+        0,
+        "--json",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as server:
+        address = json.loads(server.stdout.readline())["web"]
+        with httpx.Client(
+            base_url=f"{address}api/",
+            timeout=600,
+            event_hooks={"response": [httpx.Response.raise_for_status]},
+        ) as client:
+            yield client, psutil.Process(server.pid)
+
+
+def _peer_seconds(bench: Bench, method: str, collection: Collection, ids: list[str]) -> float:
+    entries, inputs = collection.vectors(ids), bench.work / "inputs.npz"
+    np.savez(
+        inputs, texts=list(map(" ".join, entries.passages)), meanings=entries.meanings, looks=entries.looks
+    )
+    return float(cost(*bench.peer("models", "cluster"), method, inputs).printed)
+
+
+def search(bench: Bench) -> Iterator[str]:
+    """/api/search for 1,000 results, beside scikit-learn and UMAP with HDBSCAN, which are handed the vectors."""
+    collection = Collection(synthetic(bench, 10_000))
+    with served(collection.folder) as (client, _):
+        ours = milliseconds(lambda: client.get(f"search?q={QUERY}"), 21)
+    yield f"picsense {ours:.0f} ms"
+    for method in ("k_means", "umap_hdbscan"):
+        theirs = 1000 * _peer_seconds(bench, method, collection, collection.search(QUERY).images)
+        yield f"{method} {theirs:.0f} ms: {theirs / ours:.2f} times"
+
+
+def topics(bench: Bench) -> Iterator[str]:
+    """The topics of 50,000 pages, beside BERTopic on the same sentence vectors."""
+    folder = shutil.copytree(synthetic(bench, 50_000), bench.empty("out"), dirs_exist_ok=True)
+    with open_draft(folder, "benchmark", {}) as draft:
+        ours = milliseconds(lambda: find_topics(draft, None, 0), 3) / 1000
+    theirs = _peer_seconds(bench, "bertopic", Collection(folder), list(map(image_of, range(50_000))))
+    yield f"picsense {ours:.1f} s, BERTopic {theirs:.1f} s: {theirs / ours:.1f} times"
+
+
+def million(bench: Bench) -> Iterator[str]:
+    """`search` and `similar` in 1,000,000 images, beside themselves in 10,000."""
+    for size in (10_000, 1_000_000):
+        folder, asked = synthetic(bench, size), iter(map(image_of, range(1000)))
+        yield f"{size:,}: built in {(bench.work / f'synthetic-{size}.txt').read_text()}"
+        with served(folder) as (client, server):
+            paths = {"search": f"search?q={QUERY}", "search for a common word": f"search?q={COMMON_WORD}"}
+            times = {
+                name: milliseconds(lambda path=path: client.get(path), 21) for name, path in paths.items()
+            }
+            times["similar"] = milliseconds(lambda asked=asked: client.get(f"similar/{next(asked)}"), 101)
+            client.get("groups")
+            told = ", ".join(f"{name} {time:.1f} ms" for name, time in times.items())
+            yield f"{size:,}: {told}; the server has {memory(server) / 1e9:.2f} GB"
+        yield f"{size:,}: the recall of similar is {_recall(Collection(folder)):.3f}"
+
+
+def _recall(collection: Collection, count: int = 24) -> float:
+    db = collection.view.snapshot.db
+    ids, looks = indexing.entry_images(db), indexing.entry_vectors(db, "look")
+    asked = np.linspace(0, len(ids) - 1, 50).astype(int)
+    cosines = np.hstack([unit(looks[asked]) @ unit(part).T for part in np.array_split(looks, 100)])
+    exact = [{ids[place] for place in np.argpartition(-row, count)[: count + 1]} for row in cosines]
+    found = [{one.id for one in collection.similar(ids[place], count)} for place in asked]
+    return sum(len(ours & best) for ours, best in zip(found, exact, strict=True)) / (count * len(asked))
+
+
+def growth(bench: Bench) -> Iterator[str]:
+    """Every other feature, at 1,000 and at 100,000 images."""
+    for size in (1000, 100_000):
+        collection = Collection(
+            shutil.copytree(synthetic(bench, size), bench.empty("out"), dirs_exist_ok=True)
+        )
+        ids = collection.search(QUERY).images
+        collection.sets["kept"].keep(ids[:10])
+        yield f"{size:,}: built in {(bench.work / f'synthetic-{size}.txt').read_text()}"
+        with served(collection.folder) as (client, _):
+            paths = [
+                "topics",
+                "topics/1",
+                "groups?q=topic:1",
+                "groups",
+                f"images/{ids[0]}?q={QUERY}",
+                "suggest?q=qu",
+            ]
+            paths += [
+                "search?q=qaugga",
+                f"search?q={QUERY} width:>800",
+                "facets",
+                "status",
+                "suggestions?set=kept",
+            ]
+            times = {path: milliseconds(lambda path=path: client.get(path), 3) for path in paths}
+            for path, body in {"cards": ids[:200], "map": [ids]}.items():
+                times[path] = milliseconds(lambda path=path, body=body: client.post(path, json=body), 3)
+        yield f"{size:,}: " + ", ".join(f"{path} {time:.0f} ms" for path, time in times.items())
+        for number, image in enumerate(ids):
+            collection.files.original(image).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(photos(bench) / f"{number}.jpg", collection.files.original(image))
+        commands = {"images": ["images"], "export of 1,000": ["export", bench.empty("export"), "-q", QUERY]}
+        for name, command in commands.items():
+            yield f"{size:,}: {name} {cost(*PICSENSE, *command, '--json', '-c', collection.folder)}"

@@ -1,0 +1,149 @@
+"""Building a collection, beside its peers."""
+
+import io
+import resource
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from benchmarks.bench import Bench, Cost, cost, milliseconds
+from benchmarks.photos import COUNT, photos, url_table
+from benchmarks.synthetic import synthetic
+from picsense import Collection
+from picsense.crawler.job import Job, Scope
+from picsense.storage import indexing, ingest
+from picsense.storage.batches import read_batch
+from picsense.storage.draft import open_draft
+from picsense.tasks.crawling import crawl
+from picsense.tasks.index.build import index_text
+from picsense.tasks.text.words import split_words
+from picsense.tasks.visual.decode import THUMBNAIL_SIDE
+from picsense.tasks.visual.describe import Describer
+from tests.processes import PICSENSE, started
+
+PROCESSES, THREADS = 2, 4  # img2dataset's fastest on two cores
+
+
+def pictures(bench: Bench) -> Iterator[str]:
+    """Picture work under the paper's features, beside Pillow's reduced decode and thumbnail."""
+    contents = [(photos(bench) / f"{number}.jpg").read_bytes() for number in range(200)]
+    describer = Describer(neural=False)
+
+    def pillow(content: bytes) -> None:
+        picture = Image.open(io.BytesIO(content))
+        picture.draft("RGB", (THUMBNAIL_SIDE, THUMBNAIL_SIDE * 3 // 4))
+        picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+        picture.save(io.BytesIO(), "JPEG", quality=85)
+
+    theirs, ours = (
+        milliseconds(lambda work=work: list(map(work, contents)), 5) / 200
+        for work in (pillow, describer.described)
+    )
+    yield f"Pillow {theirs:.2f} ms, picsense {ours:.2f} ms: {ours / theirs:.2f} times the cost"
+
+
+def _run(bench: Bench, table: Path, address: str, *options: object) -> Cost:
+    return cost(*PICSENSE, "run", table, "-c", bench.empty("out"), "--allow-host", address, *options)
+
+
+def paper_run(bench: Bench) -> Iterator[str]:
+    """`run --features paper` on 20,000 JPEGs, beside img2dataset."""
+    with bench.nginx(photos(bench)) as address:
+        table = url_table(bench, address, range(COUNT), captions=False)
+        ours = _run(bench, table, address, "--features", "paper")
+        yield f"picsense {ours}; {ours.printed.splitlines()[0]}"
+        theirs = cost(
+            *bench.peer("img2dataset", "download"),
+            table,
+            bench.empty("out"),
+            "webdataset",
+            PROCESSES,
+            THREADS,
+        )
+    yield f"img2dataset {theirs}: {theirs.seconds / ours.seconds:.2f} times"
+
+
+def neural_run(bench: Bench) -> Iterator[str]:
+    """A default `run` on 5,000 captioned JPEGs, beside img2dataset and PyTorch; then 1,000 added to 100,000."""
+    embed = bench.peer("models", "embed")
+    cost(*embed, url_table(bench, "", range(1), captions=True), bench.empty("out"))  # downloads the models
+    large = synthetic(bench, 100_000)
+    with bench.nginx(photos(bench)) as address:
+        table = url_table(bench, address, range(5000), captions=True)
+        ours = _run(bench, table, address)
+        yield f"picsense {ours}"
+        download = cost(
+            *bench.peer("img2dataset", "download"),
+            table,
+            out := bench.empty("out"),
+            "files",
+            PROCESSES,
+            THREADS,
+        )
+        models = cost(*embed, table, out)
+        ratio = (download.seconds + models.seconds) / ours.seconds
+        yield f"img2dataset {download}; PyTorch {models}: {ratio:.2f} times"
+        grown = shutil.copytree(large, bench.empty("out"), dirs_exist_ok=True)
+        added = cost(
+            *PICSENSE,
+            "run",
+            url_table(bench, address, range(1000), captions=True),
+            "-c",
+            grown,
+            "--allow-host",
+            address,
+        )
+    yield f"adding 1,000 to 100,000: {added}, which is {added.seconds / (20 * ours.seconds):.1%} of 20 runs of 5,000"
+
+
+def pages(bench: Bench) -> Iterator[str]:
+    """The GIMP manual's pages to term vectors, beside a spider that only follows their links."""
+    spider = bench.peer("scrapy", "spider")
+    with bench.nginx(bench.data / "site-gimp-en" / "site") as address:
+        start, collection = f"{address}/index.html", Collection(bench.empty("out"))
+        theirs = cost(*spider, start)
+        collection.run(start, features="paper")  # so that its pictures are at hand, and only pages are timed
+        with open_draft(collection.folder, "benchmark", {}) as draft:
+            draft.db.execute("DELETE FROM documents; DELETE FROM appearances; DELETE FROM paragraphs")
+            before = _cpu_seconds()
+            scope = Scope(exclude=["*.png", "*.jpg", "*.gif"])
+            for path in crawl(
+                Job(source=start, scope=scope, collection=collection.folder, inbox=draft.layout.inbox)
+            ):
+                ingest.add_batch(draft, read_batch(path), split_words)
+                path.unlink()
+            indexing.set_stop_images_aside(draft)
+            index_text(draft)
+            ours = _cpu_seconds() - before
+    yield f"spider {theirs.cpu_seconds:.1f} s of CPU for {theirs.printed.strip()} pages"
+    yield f"picsense {ours:.1f} s: {ours / theirs.cpu_seconds:.2f} times the cost"
+
+
+def _cpu_seconds() -> float:
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def starting(bench: Bench) -> Iterator[str]:
+    """`--help`, a cold `search`, and a second `run` on a tiny folder."""
+
+    def seconds(*arguments: object) -> str:
+        command = list(map(str, (*PICSENSE, *arguments)))
+        return f"{milliseconds(lambda: subprocess.run(command, capture_output=True, check=True), 3) / 1000:.2f} s"
+
+    tiny, out = bench.empty("tiny"), bench.empty("out")
+    for number in range(3):
+        shutil.copy(photos(bench) / f"{number}.jpg", tiny)
+    yield f"--help {seconds('--help')}; cold search {seconds('search', 'quagga', '-c', synthetic(bench, 10_000))}"
+    yield f"second run {seconds('run', tiny, '-c', out)}"
+    with started(
+        *PICSENSE, "up", "-c", out, "--port", 0, "--prefect-port", 0, "--json", stdout=subprocess.PIPE
+    ) as up:
+        up.stdout.readline()
+        time.sleep(5)
+        yield f"second run with `up` running {seconds('run', tiny, '-c', out)}"
+        up.terminate()
+        up.wait()
