@@ -23,7 +23,8 @@ PEERS = {
 NGINX = """
 daemon off; pid nginx.pid; error_log stderr; user {user}; events {{}}
 http {{
-    access_log off; sendfile on; keepalive_requests 100000; types {{ text/html html; image/jpeg jpg; image/png png; }}
+    access_log off; log_not_found off; sendfile on; keepalive_requests 100000;
+    types {{ text/html html; image/jpeg jpg; image/png png; }}
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     server {{ listen 127.0.0.1:{port} backlog=1024; root {root}; }}
 }}

@@ -1,5 +1,6 @@
 """The crawler's process. It reads one job from standard input, and lives only while that stays open."""
 
+import gc
 import logging
 import os
 import signal
@@ -13,6 +14,7 @@ from picsense.crawler.read import read_source
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every whole record is on disk, so there is nothing to tidy
     logging.disable(logging.ERROR)  # whatever went wrong with an address is in its `Skip`
+    gc.set_threshold(50_000)  # requests leave few cycles, and looking for them took an eighth of a crawl
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:

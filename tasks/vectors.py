@@ -16,7 +16,7 @@ NOISE = -1  # the label of a row in no cluster
 def unit(rows: NDArray[Any]) -> Floats:
     """Rows of length one, in single precision; rows of zeros stay so."""
     rows = np.asarray(rows, np.float32)
-    return rows / np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows))[..., None], 1e-6)
+    return rows * np.maximum(np.vecdot(rows, rows), 1e-12)[..., None] ** -0.5
 
 
 def centred(rows: Floats, share: float = 1.0) -> Floats:
@@ -44,19 +44,22 @@ def spread(count: int, most: int) -> Indices:
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
 
 
-def nearest(likeness: Floats, count: int) -> csr_array:
-    """Each row's `count` greatest values, where they are positive."""
-    count = min(count, likeness.shape[1])
-    columns = np.argpartition(likeness, -count, axis=1)[:, -count:]
-    values = np.maximum(np.take_along_axis(likeness, columns, axis=1), 0)
-    return csr_array(
-        (values.ravel(), columns.ravel(), np.arange(len(columns) + 1) * count), shape=likeness.shape
-    )
+def sums(rows: Floats, labels: Indices, count: int | None = None) -> Floats:
+    """Each cluster's sum of rows. For the few clusters that there are, a dense product is the quickest way."""
+    return (np.arange(labels.max() + 1 if count is None else count)[:, None] == labels).astype(
+        rows.dtype
+    ) @ rows
 
 
-def averaging(weights: csr_array) -> csr_array:
+def nearest(likeness: Floats, count: int) -> Floats:
+    """Zero but for each row's `count` greatest values, with their ties, where they are positive."""
+    place = max(likeness.shape[1] - count, 0)
+    return likeness * (likeness >= np.maximum(np.partition(likeness, place, axis=1)[:, place, None], 0))
+
+
+def shares(weights: Floats) -> Floats:
     """Rows that sum to one."""
-    return csr_array(weights.multiply(1 / np.maximum(weights.sum(axis=1), 1e-9)[:, None]))
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
 
 
 def unit_rows(matrix: csr_array) -> csr_array:

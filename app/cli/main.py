@@ -1,5 +1,6 @@
 """The `picsense` command: its subcommands, and how a failure becomes one line and an exit code."""
 
+import gc
 import io
 import os
 import sys
@@ -54,6 +55,9 @@ def picsense(
 
 
 def main(arguments: list[str] | None = None) -> int:
+    gc.set_threshold(
+        50_000
+    )  # the libraries import a million lasting objects, which need no searching for cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has every script
     try:

@@ -20,6 +20,7 @@ from picsense.web.guard import is_loopback
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8765, 8785)
+LARGE_BLOCK = 30_000_000
 SECONDS_TO_FINISH = 2  # for requests under way when the server is stopped
 
 
@@ -86,6 +87,8 @@ def listen(host: str, port: int | None, token: str | None, usual: range = USUAL_
 
 
 def _server(folder: Path | None, token: str | None) -> uvicorn.Server:
+    # Having freed a block this large, glibc reuses such memory. Fresh pages cost a search an eighth of its time.
+    bytes(LARGE_BLOCK)
     config = uvicorn.Config(
         create_app(folder, token),
         log_config=None,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered, unit
+from picsense.tasks.vectors import NOISE, Floats, Indices, renumbered, sums, unit
 
 ROUNDS = 1
 SAME_SENSE = 0.34
@@ -15,7 +15,7 @@ MOST_UNASSIGNED = 0.06
 def assign(vectors: Floats, centres: Floats) -> Indices:
     """Each result goes to its nearest centre, which then moves to its results. Unlike any, it is NOISE."""
     for _ in range(ROUNDS):
-        centres = unit(membership((vectors @ centres.T).argmax(axis=1)) @ vectors)
+        centres = unit(sums(vectors, (vectors @ centres.T).argmax(axis=1)))
     likeness = vectors @ centres.T
     best = likeness.max(axis=1)
     is_stray = (best <= 0) | (best < min(LEAST_LIKENESS, np.quantile(best, MOST_UNASSIGNED)))
@@ -24,9 +24,8 @@ def assign(vectors: Floats, centres: Floats) -> Indices:
 
 def merge(vectors: Floats, labels: Indices) -> Indices:
     """Join the groups whose results are alike on average."""
-    members = membership(labels)
-    sums, sizes = members @ vectors, members.sum(axis=1)
-    products = sums @ sums.T
+    totals, sizes = sums(vectors, labels), np.bincount(labels[labels != NOISE]).astype(float)
+    products = totals @ totals.T
     while len(sizes) > 1:
         shares = sizes / len(labels)
         merits = (

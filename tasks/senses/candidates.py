@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.sparse import csr_array
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.tokens import BREAK_TERM, Tokens
 from picsense.tasks.text.words import join_words, split_words
-from picsense.tasks.vectors import Indices, Mask
+from picsense.tasks.vectors import Floats, Indices, Mask
 
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
@@ -54,6 +55,11 @@ class Candidates:
     @property
     def lengths(self) -> Indices:
         return (self.terms != BREAK_TERM).sum(axis=1)
+
+    @cached_property
+    def shared(self) -> Floats:
+        """(phrases, phrases): how many results hold both."""
+        return self.holders @ self.holders.T.toarray()
 
     def text(self, number: int, tokens: Tokens) -> str:
         """A phrase in its commonest spelling."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsense.tasks.senses.tokens import Tokens
-from picsense.tasks.vectors import Floats, Indices, averaging, centred, nearest, spread, unit
+from picsense.tasks.vectors import Floats, Indices, centred, nearest, shares, spread, unit
 
 TERMS_KEPT = 384
 TERM_WEIGHT = 0.4
@@ -16,7 +16,7 @@ LOOK_CENTRING = 0.5
 ENOUGH_WORDS = 2  # with fewer besides the query's, a result's text counts for less
 NEIGHBOURS = 8
 NEIGHBOUR_WEIGHT = 2.0
-ANCHORS = 250  # results among which neighbours are sought
+ANCHORS = 160  # results among which neighbours are sought
 
 
 def result_vectors(
@@ -62,7 +62,7 @@ def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
     both = both[spread(len(both), ANCHORS)]
     in_words, in_looks = (_likeness(rows[both], np.arange(len(both))) for rows in (texts, looks))
     by_looks, by_words = (
-        averaging(nearest(likeness, 3)).multiply(in_words).sum() / len(both) - in_words.mean()
+        (shares(nearest(likeness, 3)) * in_words).sum() / len(both) - in_words.mean()
         for likeness in (in_looks, in_words)
     )
     return float(np.clip(2 * by_looks / max(by_words, 1e-6), 0, 1)) ** 2
@@ -78,5 +78,5 @@ def _smoothed(vectors: Floats, anchors: Indices) -> Floats:
     if len(anchors) < 2:
         return vectors
     count = int(np.clip(len(anchors) // 5, 1, NEIGHBOURS))
-    around = averaging(nearest(_likeness(vectors, anchors), count)) @ vectors[anchors]
-    return unit(vectors + NEIGHBOUR_WEIGHT * around)
+    around = NEIGHBOUR_WEIGHT * shares(nearest(_likeness(vectors, anchors), count)) @ vectors[anchors]
+    return unit(np.add(around, vectors, out=around))

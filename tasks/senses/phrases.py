@@ -39,15 +39,14 @@ class Phrases:
 
 def find_phrases(results: Results) -> Phrases:
     candidates = Candidates.find(results)
-    properties = phrase_properties(results, candidates)
+    totals = candidates.holders @ results.vectors
+    properties = phrase_properties(results, candidates, totals)
     saliences = salience(properties, results.salience_weights)
     fluencies = fluency(results, candidates)
-    kept = _distinct(candidates.holders, np.argsort(-saliences, kind="stable"), fluencies)
+    kept = _distinct(candidates.shared, np.argsort(-saliences, kind="stable"), fluencies)
     holders = candidates.holders[kept]
     texts = [candidates.text(number, results.tokens) for number in kept]
-    return Phrases(
-        texts, properties[kept], saliences[kept], fluencies[kept], holders, unit(holders @ results.vectors)
-    )
+    return Phrases(texts, properties[kept], saliences[kept], fluencies[kept], holders, unit(totals[kept]))
 
 
 def fluency(results: Results, candidates: Candidates) -> Floats:
@@ -73,9 +72,8 @@ def fluency(results: Results, candidates: Candidates) -> Floats:
     return rarity * prominence**PROMINENCE * whole * length * VAGUE_FLUENCY**vagueness
 
 
-def _distinct(holders: csr_array, ranked: Indices, fluencies: Floats) -> list[int]:
+def _distinct(shared: Floats, ranked: Indices, fluencies: Floats) -> list[int]:
     """Of phrases whose results overlap, the one that reads best stands for all."""
-    shared = holders @ holders.T.toarray()
     same = shared > MAX_OVERLAP * np.maximum.outer(shared.diagonal(), shared.diagonal())
     merit = fluencies * shared.diagonal()
     kept: list[int] = []

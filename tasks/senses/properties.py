@@ -10,17 +10,18 @@ from picsense.tasks.vectors import Floats, Indices
 PROPERTIES = ("tfidf", "length", "ics", "ce", "ind")
 
 
-def phrase_properties(results: Results, candidates: Candidates) -> Floats:
-    """(phrases, PROPERTIES)."""
+def phrase_properties(results: Results, candidates: Candidates, totals: Floats | None = None) -> Floats:
+    """(phrases, PROPERTIES). `totals` are the sums of each phrase's results' vectors, if they are at hand."""
     holders = candidates.holders
+    totals = holders @ results.vectors if totals is None else totals
     sizes = np.diff(holders.indptr)
     occurrences = np.bincount(candidates.phrase, minlength=len(candidates))
     tfidf = occurrences * np.log(len(results) / sizes)
 
     # The mean cosine of unit vectors to their centroid is the centroid's length.
-    ics = np.linalg.norm(holders @ results.vectors, axis=1) / sizes
+    ics = np.linalg.norm(totals, axis=1) / sizes
 
-    shared = holders @ holders.T.toarray() / sizes[:, None]
+    shared = candidates.shared / sizes[:, None]
     ce = -(shared * np.log(shared + (shared == 0))).sum(axis=1)
 
     terms, start = results.tokens.term, candidates.start

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from picsense.tasks.topics.evidence import Rows
-from picsense.tasks.vectors import NOISE, Floats, Indices, averaging, membership, nearest, renumbered
+from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered, shares
 
 NEIGHBOURS = 25
 NEIGHBOUR_WEIGHT = 1.0
@@ -21,7 +21,7 @@ class Space:
         products = rows.likeness(rows)
         size, own = len(products), products.diagonal().copy()
         np.fill_diagonal(products, 0)
-        neighbours = averaging(nearest(products, int(np.clip(size // 12, 1, NEIGHBOURS))))
+        neighbours = _sparse_neighbours(products, int(np.clip(size // 12, 1, NEIGHBOURS)))
         np.fill_diagonal(products, own)
         mixing = csr_array(eye_array(size, dtype=np.float32) + NEIGHBOUR_WEIGHT * neighbours)
         products = mixing @ np.ascontiguousarray((mixing @ products).T)
@@ -52,9 +52,12 @@ class Space:
 
     def filled(self, labels: Indices, count: int) -> Indices:
         """Start further topics, each around the image that the others explain worst."""
+        if labels.max() + 1 >= count:
+            return labels
         labels = labels.copy()
         explained = self.cosines(labels).max(axis=1) if labels.max() > NOISE else np.zeros(len(labels))
-        around = nearest(self.products, int(np.clip(len(labels) // count, 1, NEIGHBOURS)))
+        size = int(np.clip(len(labels) // count, 1, NEIGHBOURS))
+        around = _sparse_neighbours(self.products, size)
         for label in range(labels.max() + 1, count):
             members = around[[int((around @ (1 - explained)).argmax())]].indices
             labels[members] = label
@@ -86,3 +89,12 @@ class Space:
                     losses[[one, other]] = losses[:, [one, other]] = np.inf
             labels = self.settled(renumbered(joined[labels]))
         return labels
+
+
+def _sparse_neighbours(products: Floats, count: int) -> csr_array:
+    """Weights that sum to one over each row's `count` greatest products."""
+    columns = np.argpartition(products, -count, axis=1)[:, -count:]
+    weights = shares(np.maximum(np.take_along_axis(products, columns, axis=1), 0))
+    return csr_array(
+        (weights.ravel(), columns.ravel(), np.arange(len(columns) + 1) * count), shape=products.shape
+    )

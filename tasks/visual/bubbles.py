@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from picsense.tasks.vectors import NOISE, Floats, membership
+from picsense.tasks.vectors import NOISE, Floats, sums
 
 
 class BregmanBubble:
@@ -48,9 +48,8 @@ class BregmanBubble:
             previous, labels = labels, _assign(points, centres, kept + int(slack))
             if slack < 1 and np.array_equal(labels, previous):
                 break
-            members = membership(labels, len(centres))
-            sums, sizes = members @ points, members.sum(axis=1)
-            centres[sizes > 0] = sums[sizes > 0] / sizes[sizes > 0, np.newaxis]
+            sizes = np.bincount(labels - NOISE, minlength=len(centres) + 1)[1:]
+            centres[sizes > 0] = sums(points, labels, len(centres))[sizes > 0] / sizes[sizes > 0, np.newaxis]
         self.labels_, self.cluster_centers_ = labels, centres
         return self
 
