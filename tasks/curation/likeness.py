@@ -19,10 +19,10 @@ EXAMPLES = 400  # of the kept, and of the rejected
 PROBES = 8
 BACKGROUND = 1000
 MEANING_WEIGHT = 0.5
-WIDTH = 0.25  # of the Gaussian kernel, in cosine distance
+WIDTH = 0.2  # of the Gaussian kernel, in cosine distance
 RIDGE = 0.03
 REJECTION = 0.3
-LIKELY = 0.22
+LIKELY = 0.5
 
 
 @dataclass(frozen=True)
