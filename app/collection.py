@@ -42,6 +42,8 @@ from picsense.tasks.search.similar import look_of_picture, similar_images
 from picsense.view import View
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from picsense.tasks.export.write import ExportSummary
     from picsense.tasks.index.plan import Features
     from picsense.tasks.index.summary import RunSummary
@@ -202,6 +204,10 @@ class Collection:
     def skipped(self, reason: str = "", limit: int | None = None) -> Listing[Skipped]:
         """What was left out, for reasons that start with `reason`."""
         return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
+
+    def sql(self, query: str) -> "DataFrame":
+        """Query the published snapshot, which is read-only."""
+        return self.view.snapshot.db.sql(query).df()
 
     def facets(self) -> dict[str, list[FacetValue]]:
         """The commonest values of each filter."""

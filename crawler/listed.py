@@ -1,5 +1,6 @@
 """Sources that list their pictures one by one: a table, a folder, a search service."""
 
+import re
 from collections.abc import Iterator
 
 from picsense.crawler.addresses import is_web
@@ -7,16 +8,22 @@ from picsense.storage.known import Known
 from picsense.storage.records import Appearance, Document, Record, Unchanged
 
 MAX_TEXT_LETTERS = 20_000
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f]")  # with a terminal's colour codes
 
 
 def listed_document(
     key: str, appearance: Appearance, labels: list[str], context: str = "", page: str | None = None
 ) -> Document:
     """One picture with its own texts, and the `context` that it shares: its folders, or its query."""
-    texts = [text[:MAX_TEXT_LETTERS] for text in dict.fromkeys(labels) if text]
+    texts = list(filter(None, dict.fromkeys(map(_plain, labels))))
+    appearance.caption = _plain(appearance.caption)
     appearance.blocks = {"label": list(range(len(texts)))}
     title = [len(texts)] if context else []
     return Document(key, page, False, [*texts, *filter(None, [context])], title, appearances=[appearance])
+
+
+def _plain(text: str) -> str:
+    return " ".join(CONTROLS.sub(" ", text[:MAX_TEXT_LETTERS]).split())
 
 
 def wanted_downloads(record: Record, known: Known) -> Iterator[tuple[str, str | None]]:

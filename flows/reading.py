@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,8 @@ from picsense.storage.records import Outcome
 from picsense.tasks import crawling
 from picsense.tasks.index.ingest import Intake
 
+MOST_REFUSALS = 2
+
 
 def read_sources(draft: Draft, scopes: Mapping[str, Scope], dask: str | None = None) -> list[str]:
     """Read every source, and return what the summary should say. Fails only if none could be read."""
@@ -33,13 +36,28 @@ def read_sources(draft: Draft, scopes: Mapping[str, Scope], dask: str | None = N
             with dask_cluster(dask, intake) as cluster:
                 outcomes = cluster.read(scopes)
         else:
-            outcomes = {source: crawl(intake, source, scope) for source, scope in scopes.items()}
+            outcomes = _crawl_each(intake, scopes)
     for source, outcome in outcomes.items():
         sources.record_outcome(draft, source, outcome)
     errors = [outcome.error for outcome in outcomes.values() if outcome.error]
     if errors and len(errors) == len(outcomes):
         raise PicsenseError(errors[0])
     return [*errors, *(note for outcome in outcomes.values() for note in outcome.notes)]
+
+
+def _crawl_each(intake: Intake, scopes: Mapping[str, Scope]) -> dict[str, Outcome]:
+    """A service that keeps refusing is not asked for the rest of a long list of queries."""
+    outcomes, refusals = {}, Counter[str | None]()
+    for source, scope in scopes.items():
+        service = service_of(source)
+        if refusals[service] >= MOST_REFUSALS:
+            outcomes[source] = Outcome(
+                f"{source} was put off, as {service} is refusing; run it again later.", [], True
+            )
+        else:
+            outcomes[source] = crawl(intake, source, scope)
+            refusals[service] = refusals[service] + 1 if outcomes[source].worth_retrying else 0
+    return outcomes
 
 
 def recover(intake: Intake) -> None:

@@ -34,7 +34,7 @@ def test_the_python_and_sql_examples(demo, tmp_path, monkeypatch):
     demo.folder.rename("picsense-collection")
     exec(examples("commands.md", "python"), names := {})
     assert "my sense" in [sense.label for sense in names["collection"].search("jaguar").senses]
-    assert "CC BY 4.0" in dict(names["licenses"])
+    assert "CC BY 4.0" in set(names["licenses"]["license"])
 
 
 def test_every_link_leads_to_a_file():

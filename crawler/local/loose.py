@@ -11,7 +11,7 @@ from pillow_heif import register_heif_opener
 
 from picsense.crawler.addresses import RASTER_FORMATS
 from picsense.crawler.embedded import FAULTY_METADATA, Fields, Said, embedded_fields, xmp_fields
-from picsense.crawler.listed import MAX_TEXT_LETTERS, listed_document
+from picsense.crawler.listed import listed_document
 from picsense.crawler.local.columns import column_names
 from picsense.crawler.local.files import UnreadableError, open_text, read_file, version_of
 from picsense.crawler.local.reading import Reading
@@ -40,7 +40,7 @@ def read_loose_picture(path: Path, root: Path, other_files: Container[str], read
         return Skip(url, str(error))
     said = Said.of(*map(_sidecar_fields, sidecars), *_own_fields(content))
     picture = Appearance(url, reading.files.store(content), license=said.license, author=said.author)
-    picture.caption = said.texts[0][:MAX_TEXT_LETTERS] if said.texts else ""
+    picture.caption = said.texts[0] if said.texts else ""
     folders = ", ".join(filter(None, map(name_words, reversed(path.relative_to(root).parent.parts))))
     document = listed_document(url, picture, [*said.texts, name_words(path.name)], folders)
     document.version = version

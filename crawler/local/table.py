@@ -79,6 +79,8 @@ def _json_rows(file: TextIO, required: Required) -> Iterator[Row | MalformedErro
             yield row
         else:
             yield MalformedError(f"line {number} is not a JSON object; write one whole object on each line")
+    if not seen:
+        raise MalformedError("none of its lines is a JSON object; write one whole object on each line")
     check_columns(list(seen), required)
 
 

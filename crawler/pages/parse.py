@@ -99,7 +99,7 @@ class _Reading:
             name = "" if image or label else url_words(addresses[0])
             labels = [tidy(text) for text in picture.labels]
             label[:0] = own + self._add_texts(text for text in [*labels, name] if text not in told)
-            caption = " ".join(self.texts[at] for at in own) or next(filter(None, labels), "")
+            caption = _sentences([self.texts[at] for at in own]) or next(filter(None, labels), "")
             appearance.caption = caption[:MAX_LABEL_LETTERS]
         appearance.blocks = around | appearance.blocks
         appearance.license = appearance.license or picture.license
@@ -129,3 +129,8 @@ class _Reading:
         ]
         links = dict.fromkeys(map(self.resolve, dict.fromkeys([*references, self.metadata.refresh])))
         return [link for link in links if link and link.startswith(WEB) and link not in self.by_address]
+
+
+def _sentences(texts: list[str]) -> str:
+    """A figure's title has no full stop to part it from what follows."""
+    return " ".join([*(f"{text}." if text[-1].isalnum() else text for text in texts[:-1]), *texts[-1:]])

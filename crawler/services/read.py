@@ -78,6 +78,9 @@ class _Search:
         for start in range(0, len(ranked), PAGES_AT_ONCE):
             batch = ranked[start : start + PAGES_AT_ONCE]
             await asyncio.gather(*(self._take(rank, url, result) for rank, (url, result) in batch))
+        with suppress(Refusal):  # the next query's process knows nothing of this one's pace
+            async with self.fetcher.pace(address).turn():
+                pass
         if trouble:
             told = f"{self.job.source} stopped after {len(found):,} results ({trouble}); run it again later."
             return Outcome(notes=[told]) if found else Outcome(error=told, worth_retrying=True)

@@ -1,6 +1,7 @@
 """A short label for each topic: the phrases that its images' passages hold and other topics' do not."""
 
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -50,6 +51,10 @@ def distinct_labels(rankings: Sequence[Ranked], lexicon: Lexicon) -> list[str]:
 def _adds_to(
     first: tuple[float, str, frozenset[str]], merit: float, text: str, stems: frozenset[str]
 ) -> bool:
-    """ "European" adds nothing to "Europe", although their stems differ."""
-    repeats = any(one[:5] == other[:5] for one in stems for other in first[2])
+    """ "European" adds nothing to "Europe", nor "women" to "woman", although their stems differ."""
+    repeats = any(
+        one[:5] == other[:5] or SequenceMatcher(None, one, other).ratio() > 0.75
+        for one in stems
+        for other in first[2]
+    )
     return merit >= SECOND_PHRASE * first[0] and len(first[1] + text) <= LONGEST_LABEL and not repeats

@@ -88,7 +88,7 @@ def smoothed(vectors: Floats, neighbours: Floats | None = None) -> Floats:
 def _neighbours(vectors: Floats) -> Floats:
     likeness = vectors @ vectors.T
     np.fill_diagonal(likeness, 0)
-    return nearest(likeness, min(max(len(vectors) // 8, 2), NEIGHBOURS))
+    return nearest(likeness, min(max(len(vectors) // 8, round(math.sqrt(len(vectors)) * 0.8)), NEIGHBOURS))
 
 
 def _cut(vectors: Floats, method: str, width: float = np.inf, count: int = 1) -> Indices:

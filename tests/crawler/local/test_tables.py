@@ -28,6 +28,7 @@ def captions(crawled):
         ("t.csv", CLEAN.encode()),
         ("t.csv", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
         ("t.csv", CLEAN.encode("utf-16")),
+        ("t.csv", CLEAN.replace(" grey", "\xa0\x1b[32mgrey\0").encode()),
         ("t.csv", "FILE; Caption\n\na.png;Héron, grey\n;\n.\\b.png;007\n".encode()),
         ("t.csv", ("My pictures, 2024\n\n" + CLEAN).encode()),
         ("t.tsv", "file\ttitle\na.png\tHéron, grey\nb.png\t007".encode()),

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from picsense import PicsenseError
 from tests.samples import picture_bytes
 
 KEY = "0123456789abcdef"
@@ -141,6 +142,13 @@ def test_what_came_before_a_rate_limit_is_kept(service, crawl):
         return openverse(asked, urls) if asked["page"] == "1" else (429, {"Retry-After": "86000"}, b"")
 
     assert "stopped after 20 results" in crawl("openverse:x", **service(limited, 50)).outcome.notes[0]
+
+
+def test_a_refusing_service_is_spared_the_rest_of_a_list(service, server, build, tmp_path):
+    service(lambda *_: (429, {"Retry-After": "86000"}, b""), 0)
+    with pytest.raises(PicsenseError, match="host busy"):
+        build(tmp_path, *(f"openverse:{number}" for number in range(9)), features="paper")
+    assert len(server.requests) == 2
 
 
 def test_a_file_of_queries_is_saved_and_reshuffling_retires_nothing(service, build, tmp_path):

@@ -33,7 +33,7 @@ export function askExport(name, selection) {
   const fields = [
     textField("Name", "name", { value: name.slice(0, 80), maxlength: 80 }),
     h(".pair", choiceField("Format", "format", FORMATS), choiceField("Splits", "splits", SPLITS)),
-    h(".pair", amount("A varied sample of", "sample", 1, "All"), amount("Longer side, in pixels", "size", 16, "As they are")),
+    h(".pair", amount("A varied sample of", "sample", 1, "All"), amount("Longer side (px)", "size", 16, "As they are")),
     choiceField("Licence", "licenses", LICENCES),
     h("fieldset", h("legend", "Leave out"), FLAWS.map((flaw) => h("label", h("input", { type: "checkbox", name: flaw }), flaw))),
   ];

@@ -10,7 +10,7 @@ import { amended, go } from "./router.js";
 
 const MOST_PICTURES = 5000;
 const LARGEST_CELL = 320; // pixels
-const SMALLEST_PICTURED = 9;
+const SMALLEST_PICTURED = 5;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** Islands are `{label, colour, images, href}`. Past the limit, each shows the same share of its pictures. */

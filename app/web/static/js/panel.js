@@ -9,6 +9,8 @@ import { iconButton, notice, outsideLink, section, thumbnail } from "./parts.js"
 import { amended, go, params, returnTo, to } from "./router.js";
 
 const MOST_LINKS = 6;
+const MOST_REASONS = 4;
+const LONG_CAPTION = 90;
 const BLOCK_NAMES = {
   label: "Its own caption or name",
   heading: "A heading above it",
@@ -80,10 +82,10 @@ async function describe(id) {
     h(".stage", stage),
     h(
       ".about",
-      h("h2", { dir: "auto" }, image.caption || "Untitled"),
+      h(image.caption.length > LONG_CAPTION ? "h2.long" : "h2", { dir: "auto" }, image.caption || "Untitled"),
       h(".row", markButtons([id], "this picture"), h("a.button", { href: to("/similar", { to: id }) }, icon("looks"), "More like this"), h("a.button", { href: pictureAddress(id, "original") }, icon("download"), "Original")),
-      reasons.length > 0 && section("Why it matched", reasons.map(reason)),
       h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)])),
+      reasons.length > 0 && section("Why it matched", reasons.slice(0, MOST_REASONS).map(reason)),
       topics.length > 0 && section("Topics", h(".row", topics.map((topic) => h("a.chip", { href: to("/topic", { id: topic.id }) }, topic.label)))),
       duplicates.length > 0 && section("Duplicates", strip(duplicates, "Duplicate")),
       similar.length > 0 && section("Similar", strip(similar.map((one) => one.id), "Similar picture")),
