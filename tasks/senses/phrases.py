@@ -52,9 +52,12 @@ def find_phrases(results: Results) -> Phrases:
 def fluency(results: Results, candidates: Candidates) -> Floats:
     """How well each phrase reads as a label. A fragment, such as "United", mostly stands in a longer phrase."""
     tokens, start, lengths = results.tokens, candidates.start, candidates.lengths
-    telling = np.where(tokens.topical & ~tokens.asked[tokens.term], tokens.term, BREAK_TERM)
+    topical = np.where(tokens.topical, tokens.term, BREAK_TERM)
+    telling = np.where(
+        tokens.asked[tokens.term], BREAK_TERM, topical
+    )  # the query may go before, and not be missed
     bound = np.zeros(len(candidates))
-    for neighbour in (telling[start - 1], telling[start + lengths[candidates.phrase]]):
+    for neighbour in (telling[start - 1], topical[start + lengths[candidates.phrase]]):
         meetings = csr_array(
             (np.sign(neighbour), (candidates.phrase, neighbour)), shape=(len(candidates), len(tokens.asked))
         )

@@ -52,6 +52,8 @@ class Chameleon:
     alpha : Above 1, closeness counts for more than interconnectivity.
     thresholds : (least RI, least RC). If given, the best-connected pair that passes both is merged until
         none passes, however many clusters that leaves.
+    max_size : A merge that makes a cluster of more nodes waits until no other is left. A cluster of two loosely
+        linked parts has a weak bisector, which raises its RI with every neighbour, so it tends to swallow them.
     random_state : The seed for METIS.
 
     Attributes
@@ -66,12 +68,14 @@ class Chameleon:
         n_parts: int | None = None,
         alpha: float = 1.0,
         thresholds: tuple[float, float] | None = None,
+        max_size: int | None = None,
         random_state: int = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_parts = n_parts
         self.alpha = alpha
         self.thresholds = thresholds
+        self.max_size = max_size
         self.random_state = random_state
 
     def fit(self, X: Any, y: object = None) -> Self:
@@ -111,17 +115,18 @@ class Chameleon:
 
     def _merged(self, graph: csr_array, parts: list[Cluster]) -> list[Cluster]:
         clusters, links = dict(enumerate(parts)), _links(graph, parts)
-        queue: list[tuple[float, int, int]] = []
+        queue: list[tuple[int, float, int, int]] = []
 
         def offer(number: int) -> None:
             for other, between in links[number].items():
                 if other < number and (merit := self._merit(between, clusters[number], clusters[other])):
-                    heapq.heappush(queue, (-merit, other, number))
+                    size = len(clusters[number].nodes) + len(clusters[other].nodes)
+                    heapq.heappush(queue, (max(size - (self.max_size or size), 0), -merit, other, number))
 
         for number in clusters:
             offer(number)
         while queue and (self.thresholds or len(clusters) > self.n_clusters):
-            _, one, other = heapq.heappop(queue)
+            *_, one, other = heapq.heappop(queue)
             if one in clusters and other in clusters:
                 nodes = np.union1d(clusters.pop(one).nodes, clusters.pop(other).nodes)
                 clusters[len(links)] = self._cluster(graph, nodes)

@@ -5,11 +5,14 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from picsense.tasks.topics.chameleon import Chameleon
 from picsense.tasks.topics.hits import hits
 from picsense.tasks.topics.network import Network
 from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit, unit_rows
+
+SCRAP, LARGEST = 0.3, 1.5  # of the mean cluster's size
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,13 @@ class TermClusters:
 
     @classmethod
     def find(cls, network: Network, count: int, seed: int) -> Self:
-        labels = Chameleon(count, n_parts=2 * count, random_state=seed).fit(network.weights).labels_
-        return cls.weighed(network, np.where(labels < 2 * count, labels, NOISE))
+        component = connected_components(network.support, directed=False)[1]
+        sizes = np.bincount(component)[component]
+        usual = (sizes > 1).sum() / count
+        # Each scrap of the network would count as a cluster, and leave too few for the rest.
+        weights = network.weights.multiply(sizes[:, None] >= SCRAP * usual)
+        chameleon = Chameleon(count, n_parts=2 * count, max_size=round(LARGEST * usual), random_state=seed)
+        return cls.weighed(network, chameleon.fit(weights).labels_)
 
     @classmethod
     def weighed(cls, network: Network, labels: Indices) -> Self:

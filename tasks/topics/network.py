@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from picsense.tasks.vectors import Floats, Indices, greatest
 
 MOST_TERMS = 2000
-TERMS_AN_IMAGE = 20
+TERMS_AN_IMAGE = 14
 LEAST_IMAGES = 3  # with both terms; the paper's 5% would erase every smaller topic
 LEAST_SHARE = 0.0002
 LEAST_CONFIDENCE = 0.1
