@@ -10,7 +10,7 @@ from picsense.storage.database import Database, Row, column, rows, value, vector
 
 IMAGE_COLUMNS = "* EXCLUDE (entry, retired, run)"
 CARD_COLUMNS = "id, urls[1] AS url, caption, width, height, bytes, sites[1] AS site, license, flags"
-AMONG = "IN (SELECT unnest(?::VARCHAR[]))"
+AMONG = "IN ?"  # this form uses the index, however long the list
 
 
 def all_images(db: Database) -> list[Row]:

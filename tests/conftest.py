@@ -11,6 +11,7 @@ from hypothesis import settings
 from tests.servers import scripted
 
 os.environ["PICSENSE_LOOPBACK_ONLY"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each test worker has one core
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

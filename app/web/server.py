@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from picsense.storage.errors import PicsenseError, UsageError
 from picsense.web.app import create_app
@@ -89,6 +90,9 @@ def listen(host: str, port: int | None, token: str | None, usual: range = USUAL_
 def _server(folder: Path | None, token: str | None) -> uvicorn.Server:
     # Having freed a block this large, glibc reuses such memory. Fresh pages cost a search an eighth of its time.
     bytes(LARGE_BLOCK)
+    threadpool_limits(
+        1, "blas"
+    )  # requests run side by side, and BLAS threads spin while they wait for a core
     config = uvicorn.Config(
         create_app(folder, token),
         log_config=None,

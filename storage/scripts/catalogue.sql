@@ -38,6 +38,8 @@ UPDATE rebuilt SET caption = family.caption
 FROM (SELECT entry, max((length(caption), caption))[2] AS caption FROM rebuilt WHERE duplicate_of IS NOT NULL GROUP BY entry) family
 WHERE rebuilt.entry = family.entry AND rebuilt.caption = '';
 
+DROP INDEX IF EXISTS catalogue_by_id;
 DELETE FROM catalogue;
 INSERT INTO catalogue BY NAME SELECT * FROM rebuilt ORDER BY id;
+CREATE INDEX catalogue_by_id ON catalogue (id);
 DROP TABLE rebuilt;

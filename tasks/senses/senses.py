@@ -10,7 +10,7 @@ from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.spectral import group_phrases
 from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit
 
-MOST_PHRASES = 4
+MOST_PHRASES = 3
 LEAST_PRECISION = 0.5  # of a further phrase's results, the share in its sense
 LEAST_NEWS = 0.5  # and the share that the further phrases before it do not hold
 ENOUGH_FOR_A_LABEL = 0.4  # a phrase that holds less of its sense is joined by the next

@@ -83,6 +83,10 @@ def test_an_upload_is_refused_by_its_length_or_its_bytes(client, address):
         assert b" 413 " in connection.recv(100)
 
 
+def test_the_pages_own_files_are_served(client):
+    assert "export" in client.get("static/js/dom.js").text
+
+
 def test_the_policy_allows_no_inline_or_foreign_script(client):
     policy = client.get("").headers["Content-Security-Policy"]
     assert "default-src 'none'; script-src 'self';" in policy
