@@ -37,7 +37,6 @@ def pictures(bench: Bench) -> Iterator[str]:
         picture = Image.open(io.BytesIO(content))
         picture.draft("RGB", (THUMBNAIL_SIDE, THUMBNAIL_SIDE * 3 // 4))
         picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-        picture.save(io.BytesIO(), "JPEG", quality=85)
 
     theirs, ours = (
         milliseconds(lambda work=work: list(map(work, contents)), 5) / 200

@@ -38,8 +38,9 @@ IPTC_FIELDS = {
 }
 PNG_FIELDS = {"Description": "description", "Title": "title", "Author": "author", "Copyright": "rights"}
 CAMERA_FILLER = re.compile(
-    r".*digital (?:still )?camera|sony dsc|dcim\W.*|default|created with .*", re.IGNORECASE
+    r"[A-Z ]*DIGITAL (?:STILL )?CAMERA|SONY DSC|DCIM\W.*|default|Created with (?:The )?GIMP"
 )
+IPTC_CHARSET, IPTC_UTF8 = (1, 90), b"\x1b%G"
 FAULTY_METADATA = (OSError, ValueError, SyntaxError, TypeError, LookupError, struct.error)
 
 Fields = dict[str, str]
@@ -104,17 +105,20 @@ def _exif(picture: Image.Image) -> Fields:
 
 
 def _exif_text(value: bytes | str) -> str:
-    """Windows' own tags are UTF-16. Pillow reads the others as Latin-1, but programs write UTF-8."""
+    """Windows' own tags are UTF-16. Pillow reads the others as Latin-1, but most programs write UTF-8."""
     if isinstance(value, bytes):
         return value.decode("utf-16-le", "replace")
-    return str(value).encode("latin-1", "replace").decode(errors="replace")
+    with suppress(UnicodeError):
+        return str(value).encode("latin-1").decode()
+    return str(value)
 
 
 def _iptc(picture: Image.Image) -> Fields:
     records = IptcImagePlugin.getiptcinfo(picture) or {}  # type: ignore[arg-type]
+    encoding = "utf-8" if records.get(IPTC_CHARSET) == IPTC_UTF8 else "cp1252"
     values = {name: records[key] for key, name in IPTC_FIELDS.items() if records.get(key)}
     return {
-        name: (b", ".join(value) if isinstance(value, list) else value).decode(errors="replace")
+        name: (b", ".join(value) if isinstance(value, list) else value).decode(encoding, "replace")
         for name, value in values.items()
     }
 

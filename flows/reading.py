@@ -50,7 +50,7 @@ def _crawl_each(intake: Intake, scopes: Mapping[str, Scope]) -> dict[str, Outcom
     outcomes, refusals = {}, Counter[str | None]()
     for source, scope in scopes.items():
         service = service_of(source)
-        if refusals[service] >= MOST_REFUSALS:
+        if service and refusals[service] >= MOST_REFUSALS:
             outcomes[source] = Outcome(
                 f"{source} was put off, as {service} is refusing; run it again later.", [], True
             )

@@ -30,7 +30,7 @@ def cards(db: Database, ids: Sequence[str]) -> list[Row]:
 
 
 def shown_copies(db: Database, ids: Sequence[str], retired: bool = False) -> dict[str, str]:
-    """For each of these images, the copy of it that is shown. A retired one is itself, or is left out."""
+    """For each of these images, the copy of it that is shown. Retired ones count only if asked for."""
     sql = (
         f"SELECT id, coalesce(duplicate_of, id) FROM {'catalogue' if retired else 'images'} WHERE id {AMONG}"
     )
@@ -87,7 +87,7 @@ def counts(db: Database) -> dict[str, int]:
     return rows(
         db,
         """SELECT count(*) FILTER (NOT retired AND duplicate_of IS NULL) AS images,
-                  count(duplicate_of) AS duplicates, count(*) FILTER (retired) AS retired,
+                  count(duplicate_of) FILTER (NOT retired) AS duplicates, count(*) FILTER (retired) AS retired,
                   (SELECT count(*) FROM pages) AS pages, (SELECT count(*) FROM topics) AS topics
         FROM catalogue""",
     )[0]

@@ -86,7 +86,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     """What the run's summary should say: a limit that was reached, why there are no pictures."""
     worth_retrying: bool = False
-    """The error is a service's and may pass, so the source is remembered although it gave nothing."""
+    """The error may pass, so the source is remembered although it gave nothing."""
 
 
 Record = Document | Download | Unchanged | Skip | Outcome

@@ -48,7 +48,8 @@ def up(
     from picsense.web import server
 
     folder = open_collection(collection).folder
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGINT, signal.SIGTERM):  # a shell's background job starts out deaf to the first
+        signal.signal(ending, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
         server.serving(folder, port=port) as address,

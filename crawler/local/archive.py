@@ -13,7 +13,7 @@ from w3lib.url import canonicalize_url
 
 from picsense.crawler.addresses import PICTURE_SUFFIXES, is_web, suffix_of
 from picsense.crawler.listed import listed_document
-from picsense.crawler.local.files import UnreadableError, version_of
+from picsense.crawler.local.files import PICTURE_START, UnreadableError, version_of
 from picsense.crawler.local.reading import Reading
 from picsense.crawler.local.warc import Capture, captures
 from picsense.crawler.pages.addresses import url_words
@@ -25,7 +25,8 @@ from picsense.storage.records import Appearance, Document, Record, Skip, Unchang
 CAPTURE = "capture "  # starts the key of every document from an archive
 ALL_READ = f"{CAPTURE}all"  # an empty document, whose version says which files were read to their end
 MAX_REDIRECTS = 10
-ICON = re.compile(r"favicon|touch-icon|sprite|logo|\.ico$", re.IGNORECASE)
+ICON = re.compile(r"(?<![a-z])(?:favicon|touch-icon|sprites?|logo)(?![a-z])[^/]*$|\.ico$", re.IGNORECASE)
+UNTYPED = re.compile(r"$|.*octet-stream|text/plain")
 
 
 def read_archives(paths: list[Path], reading: Reading) -> Iterator[Record]:
@@ -36,7 +37,7 @@ def read_archives(paths: list[Path], reading: Reading) -> Iterator[Record]:
         yield Unchanged(ALL_READ)
         return
     archive = _Archive(reading)
-    yield from archive.index(paths)
+    yield from (faults := list(archive.index(paths)))
     if archive.unresolved():  # a crawl's later files refer to its earlier ones, which lie beside them
         siblings = sorted({one for path in paths for one in path.parent.glob("*.warc*")} - set(paths))
         archive.borrow(siblings)
@@ -47,12 +48,12 @@ def read_archives(paths: list[Path], reading: Reading) -> Iterator[Record]:
     yield from (
         Skip(url, "missing: a revisit of a capture that no file here has") for url in archive.unresolved()
     )
-    yield Document(ALL_READ, version=version)
+    yield Document(ALL_READ, version=version if archive.pictures and not faults else None)
 
 
 class _Archive:
     def __init__(self, reading: Reading) -> None:
-        self.files, self.scope = reading.files, reading.scope
+        self.files, self.scope, self.stored = reading.files, reading.scope, reading.known.documents
         self.pictures: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
         """By plain address: each capture's date, image and address."""
         self.contents: dict[str, str | None] = {}
@@ -93,8 +94,9 @@ class _Archive:
 
     def _keep(self, capture: Capture) -> str | None:
         named = suffix_of(capture.url) in PICTURE_SUFFIXES and not _is_page(capture)
-        content = capture.content() if named or capture.content_type.startswith("image/") else b""
-        image = self.files.store(content) if content else None
+        declared = named or capture.content_type.startswith("image/")
+        content = capture.content() if declared or UNTYPED.match(capture.content_type) else b""
+        image = self.files.store(content) if content and (declared or PICTURE_START.match(content)) else None
         self.contents |= dict.fromkeys(filter(None, (capture.digest, _plain(capture.url))), image)
         return image
 
@@ -158,20 +160,22 @@ class _Archive:
                 appearance.image, appearance.url = self._nearest(found, date)
             if not appearance.image:
                 yield Skip(appearance.url, "missing: not in the archive")
-            elif not admits_picture(self.scope, appearance.url):
-                yield Skip(appearance.url, EXCLUDED)
             else:
                 document.appearances.append(appearance)
         # Scripts and style sheets ask for pictures that the markup does not name.
         for address in self.asked_by[_plain(response.url)]:
-            if address in self.pictures and address not in shown and admits_picture(self.scope, address):
+            if address in self.pictures and address not in shown:
                 image, url = self._nearest(address, date)
                 label = {"label": [len(document.paragraphs)]}
                 document.paragraphs.append(url_words(url))
                 document.appearances.append(Appearance(url, image, label, decoration=bool(ICON.search(url))))
                 shown.add(address)
         self.used |= shown
-        yield document
+        excluded = {one.url for one in document.appearances if not admits_picture(self.scope, one.url)}
+        yield from (Skip(url, EXCLUDED) for url in sorted(excluded))
+        document.appearances = [one for one in document.appearances if one.url not in excluded]
+        if not (excluded and document.key in self.stored):  # a narrower scope retires nothing
+            yield document
 
     def _target(self, url: str) -> str:
         address = _plain(url)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 from stat import S_ISREG
 from typing import TextIO
@@ -11,6 +12,9 @@ from w3lib.encoding import read_bom
 
 MAX_PICTURE_BYTES = 50_000_000
 GZIP_MAGIC = b"\x1f\x8b"
+PICTURE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(?:avi[fs]|hei[cx]|mif1)", re.DOTALL
+)
 
 
 class UnreadableError(Exception):

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from picsense.crawler.addresses import PICTURE_SUFFIXES
-from picsense.crawler.local.files import GZIP_MAGIC, lies_under
+from picsense.crawler.local.files import GZIP_MAGIC, PICTURE_START, lies_under
 from picsense.crawler.local.loose import SIDECAR_SUFFIXES, read_loose_picture
 from picsense.crawler.local.reading import Reading
 from picsense.storage.layout import EXPORT_MARKER, MARKER
@@ -23,9 +22,6 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 ARCHIVE_SUFFIXES = (".warc", ".warc.gz", ".wacz")
 SYSTEM_NAMES = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")  # prefixes
 RAW_SUFFIXES = (".arw", ".cr2", ".dng", ".nef", ".pef", ".srw")  # they start as a TIFF does
-PICTURE_START = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(?:avi[fs]|hei[cx]|mif1)", re.DOTALL
-)
 
 
 def kind_of(path: Path) -> Kind | None:

@@ -10,7 +10,7 @@ from picsense.crawler.addresses import origin_of, without_credentials
 from picsense.crawler.downloads import Downloads
 from picsense.crawler.http.fetcher import MAX_REDIRECTS, Fetcher
 from picsense.crawler.http.refusal import Refusal
-from picsense.crawler.job import Job
+from picsense.crawler.job import Job, Scope
 from picsense.crawler.output import Output
 from picsense.crawler.pages.addresses import names_picture
 from picsense.crawler.scope import EXCLUDED, admits_page, admits_picture
@@ -66,9 +66,10 @@ class SiteCrawl:
             await self._sitemaps.follow(parse_sitemap(finding.content))
         else:
             await self._follow_links(start, finding)
-            if self._frontier.too_deep or isinstance(finding, Picture):
+            if isinstance(finding, Picture):
                 return
-        await self._visit_all(self._sitemaps.pages)
+        if not self._frontier.too_deep or self._scope.depth >= Scope().depth:  # a lower depth asks for less
+            await self._visit_all(self._sitemaps.pages)
         await self._visit_all(self._known.documents)  # a deleted page's links are usually deleted with it
 
     async def _find_start(self) -> tuple[Visit, Finding]:
@@ -159,7 +160,10 @@ class SiteCrawl:
         for document, fallbacks in self._held:
             for appearance in document.appearances:
                 if appearance.url in fallbacks and self._downloads.failed(appearance.url):
-                    appearance.url = fallbacks[appearance.url]
+                    appearance.url, document.version = (
+                        fallbacks[appearance.url],
+                        None,
+                    )  # the next run tries again
                     await self._download(appearance.url, document.key)
             self._output.write(document)
         self._held.clear()

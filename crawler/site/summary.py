@@ -1,5 +1,6 @@
 """What a run's summary says about a site."""
 
+import re
 from dataclasses import dataclass
 
 from picsense.crawler.downloads import Downloads
@@ -9,6 +10,7 @@ from picsense.crawler.site.frontier import Frontier
 from picsense.storage.records import Outcome
 
 ARCHIVE_IT = "save it as a WACZ with a browser-based archiver, and give that file"
+PASSING = re.compile(r"HTTP (?:5|429)|host busy|timed out|broke off")
 MENDS = {
     "robots.txt": "Only the site's owner can change that; ask them, or use another source.",
     "not loopback": "Unset it to crawl other hosts.",
@@ -21,7 +23,7 @@ MENDS = {
 
 def unreadable(source: str, reason: str) -> Outcome:
     mend = MENDS.get(reason.partition(":")[0], "Check the address, or try again later.")
-    return Outcome(error=f"Could not read {source} ({reason}). {mend}")
+    return Outcome(f"Could not read {source} ({reason}). {mend}", worth_retrying=bool(PASSING.search(reason)))
 
 
 @dataclass

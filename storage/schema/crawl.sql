@@ -33,7 +33,7 @@ CREATE TABLE removals (target VARCHAR PRIMARY KEY);
 CREATE TABLE deletions (image VARCHAR);
 
 CREATE MACRO host_of(url) AS lower(regexp_extract(url, '^https?://(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#]*)', 1));
-CREATE MACRO within(host, domain) AS host = domain OR ends_with(host, '.' || domain);
+CREATE MACRO within(host, domain) AS host != '' AND (host = domain OR contains(domain, '.') AND ends_with(host, '.' || domain));
 
 -- Each appearance with its document and the image behind its address.
 CREATE VIEW sightings AS

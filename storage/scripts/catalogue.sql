@@ -29,9 +29,15 @@ SELECT seen.* EXCLUDE (listed_license) REPLACE (
 FROM seen JOIN pictures USING (id) LEFT JOIN duplicates ON duplicates.image = id
 JOIN numbered ON numbered.best = coalesce(duplicates.best, id);
 
+-- A retired image points at what is left of its family, so that the user's marks pass on.
 INSERT INTO rebuilt BY NAME
-SELECT * REPLACE (true AS retired, NULL AS entry, NULL AS duplicate_of)
-FROM catalogue ANTI JOIN rebuilt USING (id) SEMI JOIN pictures USING (id);
+WITH heirs AS (
+    SELECT coalesce(earlier.duplicate_of, id) AS family, min(coalesce(later.duplicate_of, id)) AS heir
+    FROM catalogue earlier JOIN rebuilt later USING (id) WHERE NOT earlier.retired GROUP BY family
+)
+SELECT catalogue.* REPLACE (true AS retired, NULL AS entry, heir AS duplicate_of)
+FROM catalogue ANTI JOIN rebuilt USING (id) SEMI JOIN pictures USING (id)
+LEFT JOIN heirs ON family = coalesce(duplicate_of, id);
 
 -- The best copy is often a bare full size, whose smaller copy had the caption.
 UPDATE rebuilt SET caption = family.caption

@@ -19,6 +19,7 @@ from picsense.tasks.search.query import Query, wanted_words
 TOPICS = ""  # the owner of the edits that belong to no query
 WITNESSES = 200  # images remembered of each cluster
 LEAST_SHARE = 0.4
+STRAY_SHARE = 0.12
 
 Cluster = TypeVar("Cluster", Sense, Topic)
 
@@ -80,7 +81,12 @@ def _edited(
             shown = set(catalogue.shown_copies(db, witnesses).values())
             held = [holders(cluster, shown) for cluster in clusters]
             best = max(range(len(held)), key=lambda place: len(held[place]), default=None)
-            if best is not None and len(held[best]) > LEAST_SHARE * len(set().union(*held)):
+            if best is None or len(held[best]) <= LEAST_SHARE * len(set().union(*held)):
+                continue
+            # A query such as `jaguar -cat` may leave one stray of the cats among the cars.
+            cluster = clusters[best]
+            size = cluster.size if isinstance(cluster, Topic) else len(cluster.images)
+            if len(held[best]) >= STRAY_SHARE * min(size, len(witnesses)):
                 meant.add(best)
         if meant:
             others = [cluster for place, cluster in enumerate(clusters) if place not in meant]

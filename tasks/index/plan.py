@@ -19,8 +19,8 @@ MOST_TOPICS = 300
 def checked(arguments: Sequence[str], queries: Sequence[str]) -> tuple[list[str], list[str]]:
     """The canonical sources and the queries to save, which include those put to search services."""
     named = list(dict.fromkeys(source for argument in arguments for source in expand_sources(argument)))
-    saved = list(queries)
-    for query in queries:
+    saved = [queries] if isinstance(queries, str) else list(queries)
+    for query in saved:
         parse(query)
     for query in filter(None, map(service_query, named)):
         with suppress(UsageError):  # a service has its own syntax, which need not be ours

@@ -16,6 +16,8 @@ def resolve_targets(draft: Draft, targets: Sequence[str]) -> tuple[list[str], li
     named: list[str] = []
     others: list[str] = []
     for target in targets:
+        if not target.strip():
+            raise UsageError("A target is empty; name a source, host or image.")
         if spellings := _spellings(target) & remembered.keys():
             named += spellings
         elif removal.holds(draft, target.lower()):

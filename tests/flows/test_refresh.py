@@ -68,6 +68,9 @@ def test_remove_deletes_files_and_a_refresh_does_not_bring_them_back(build, tmp_
 
     with pytest.raises(UsageError, match=r"example\.org"):
         collection.remove(ids["vole"], "example.org")
+    for slip in ("", " ", "1"):
+        with pytest.raises(UsageError):
+            collection.remove(slip)
     assert collection.remove(ids["vole"], "127.0.0.1") == 2
     assert stored() == {ids["otter"], ids["stoat"]}
 

@@ -102,6 +102,25 @@ def test_a_picture_that_a_script_asked_for_gets_its_pages_text(crawl, tmp_path):
     assert crawl(warc.save(tmp_path / "a.warc")).texts("a.png", "title") == ["Herons"]
 
 
+def test_the_bytes_and_not_the_address_or_type_say_what_is_a_picture(crawl, tmp_path):
+    warc = Warc()
+    warc.add_site()
+    warc.add("/catalogo/7", picture_bytes(1), "application/octet-stream")
+    warc.add("/logo.png", picture_bytes(2))
+    assert crawl(warc.save(tmp_path / "a.warc")).pictures.keys() == {"a.png", "7"}
+
+
+def test_a_narrower_scope_retires_nothing_and_junk_fails_every_time(build, tmp_path):
+    warc = Warc()
+    warc.add_site()
+    collection = build(tmp_path / "c", warc.save(tmp_path / "a.warc"), features="paper")
+    (tmp_path / "junk.warc").write_text("junk")
+    for _ in range(2):
+        summary = collection.run(tmp_path / "a.warc", tmp_path / "junk.warc", exclude=["a.png"])
+        assert summary.counts["images"] == 1
+        assert any("junk.warc" in note for note in summary.notes)
+
+
 def test_a_damaged_archive_gives_what_it_has(crawl, tmp_path):
     warc = Warc(packed=True)
     warc.add_site()

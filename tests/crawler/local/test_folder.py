@@ -43,6 +43,8 @@ def test_names_are_text(crawl, tmp_path):
         ),
         ("a.jpg", {"exif": exif(XPTitle="Un héron\0".encode("utf-16-le"))}, "Un héron", None),
         ("a.jpg", {"exif": exif(ImageDescription="OLYMPUS DIGITAL CAMERA", Copyright="© Me")}, "", None),
+        ("a.jpg", {"exif": exif(ImageDescription="Un héron".encode("latin-1"))}, "Un héron", None),
+        ("a.jpg", {"exif": exif(ImageDescription="My digital camera")}, "My digital camera", None),
         ("a.jpg", {"xmp": b"<broken"}, "", None),
         ("a.png", {"pnginfo": png_text(Description="Un héron")}, "Un héron", None),
     ],

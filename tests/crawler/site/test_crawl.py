@@ -35,7 +35,9 @@ def test_sends_the_embedding_page_as_referer(server, crawl):
 def test_falls_back_on_the_thumbnail_when_its_full_size_is_missing(server, crawl):
     links = "".join(f"<a href={name}.png>{images(f'{name}-small.png')}</a>" for name in "ab")
     server.routes = {"/": links, "/a.png": PICTURE, "/a-small.png": PICTURE, "/b-small.png": PICTURE}
-    assert crawl(f"{server.address}/").pictures.keys() == {"a.png", "b-small.png"}
+    server.routes["/"] = (200, {"ETag": '"1"'}, links)
+    crawled = crawl(f"{server.address}/")
+    assert (crawled.pictures.keys(), crawled.documents[0].version) == ({"a.png", "b-small.png"}, None)
     assert "/a-small.png" not in server.paths
 
 
@@ -86,6 +88,18 @@ def test_scope_options(server, crawl, scope, found):
     assert crawl(f"{server.address}/", **scope).pictures.keys() == found
 
 
+def test_an_endless_calendar_does_not_hide_the_sitemaps_pages(server, crawl):
+    server.routes = {
+        "/": lambda request: f"<a href='/?day={len(server.requests)}'></a>",
+        "/robots.txt": f"Sitemap: {server.address}/map.txt".encode(),
+        "/map.txt": f"{server.address}/unlinked".encode(),
+        "/unlinked": images("a.png"),
+        "/a.png": PICTURE,
+    }
+    assert crawl(f"{server.address}/").pictures.keys() == {"a.png"}
+    assert not crawl(f"{server.address}/", depth=2).pictures
+
+
 def test_says_why_there_may_be_no_pictures(server, crawl):
     server.routes = {
         "/robots.txt": b"User-agent: *\nDisallow: /a/media",
@@ -108,7 +122,8 @@ def test_obeys_robots_and_crawl_delay_on_picture_hosts(server, crawl):
 
 def test_a_failing_robots_file_forbids_everything(server, crawl):
     server.routes = {"/robots.txt": (500, {}, b""), "/": "<p>"}
-    assert "robots.txt" in crawl(f"{server.address}/").outcome.error
+    outcome = crawl(f"{server.address}/").outcome
+    assert ("robots.txt" in outcome.error, outcome.worth_retrying) == (True, True)
     assert set(server.paths) == {"/robots.txt"}
 
 

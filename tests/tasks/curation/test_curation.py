@@ -2,6 +2,8 @@ import pytest
 
 from picsense import Collection, UsageError
 from picsense.storage.draft import open_draft
+from picsense.tasks.curation.edits import owner_of, record_name
+from picsense.tasks.search.query import parse
 from tests.samples import captioned_table, draw, names
 
 
@@ -21,7 +23,10 @@ def test_marks_survive_a_better_copy_a_retirement_and_a_running_flow(build, tmp_
     marks = reopened.sets["wild"].marks()
     assert (names(reopened, marks.kept), names(reopened, marks.rejected)) == (["larger", "heron"], ["stoat"])
     assert reopened.export(tmp_path / "out", sets=["wild"]).images == 2
-    reopened.sets["wild"].unmark(marks.kept[:1])
+    reopened.sets["wild"].reject(marks.kept[:1])
+    (tmp_path / "in" / "larger.png").unlink()
+    reopened.run()
+    assert set(reopened.sets["wild"].marks().rejected) == {ids["stoat"], ids["otter"]}
     assert reopened.sets["wild"].marks().kept == [ids["heron"]]
 
 
@@ -55,6 +60,13 @@ def test_names_and_merges_survive_reclustering(prefect, demo, tmp_path):
     both = next(topic for topic in demo.topics() if topic.label == "Both")
     assert {first.images[0].id, second.images[0].id} <= {member.id for member in both.images}
     assert demo.image(first.images[0].id).topics[0].label == "Both"
+
+
+def test_a_name_does_not_follow_one_stray_image(demo):
+    cars, cats = (demo.search(f"jaguar {word}").images for word in ("car", "cat"))
+    record_name(demo.journal, owner_of(parse("jaguar")), "mine", [[*cats, cars[0]]])
+    assert "mine" in [sense.label for sense in demo.search("jaguar").senses]
+    assert "mine" not in [sense.label for sense in demo.search("jaguar -cat").senses]
 
 
 def test_results_show_as_thumbnails_and_convert_to_pandas(demo):

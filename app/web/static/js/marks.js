@@ -27,7 +27,9 @@ export function activate(name) {
 }
 
 export async function loadSets() {
-  sets.all = await fresh("/api/sets").catch(() => []);
+  const found = await fresh("/api/sets").catch(() => null);
+  if (!found) return;
+  sets.all = found;
   activate(activeSet()?.name ?? sets.all[0]?.name);
 }
 
@@ -36,10 +38,10 @@ function inTurn(change) {
   return queue;
 }
 
-/** Giving images the mark that they have takes it off. */
-export const mark = (images, wanted) =>
+/** Giving images the mark that they have takes it off, unless `toggle` is false. */
+export const mark = (images, wanted, toggle = true) =>
   inTurn(async () => {
-    const verdict = images.length && verdictOf(images) === wanted ? "unmark" : wanted;
+    const verdict = toggle && verdictOf(images) === wanted ? "unmark" : wanted;
     const marks = await send("POST", "/api/marks", { set: sets.active ?? FIRST_NAME, verdict, images });
     sets.all = [...sets.all.filter(({ name }) => name !== marks.name), marks];
     activate(marks.name);

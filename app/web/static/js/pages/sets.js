@@ -45,7 +45,7 @@ async function suggested(set) {
   const rest = others.slice(0, LESS_LIKELY);
   const accept = async () => {
     const rejected = new Set(sets.all.find(({ name }) => name === set).rejected);
-    await mark(likely.filter((id) => !rejected.has(id)), "keep");
+    await mark(likely.filter((id) => !rejected.has(id)), "keep", false);
     refresh();
   };
   const actions = h(
