@@ -26,6 +26,11 @@ COMMON_WORD = "wikipedia"
 
 @contextmanager
 def served(folder: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
+    """With the snapshot in the system's file cache, as it is on a server that is in use."""
+    for path in folder.glob("snapshots/*/*"):
+        with path.open("rb") as file:
+            while file.read(1 << 24):
+                pass
     with started(
         *PICSENSE,
         "serve",

@@ -36,6 +36,7 @@ def pictures(bench: Bench) -> Iterator[str]:
     def pillow(content: bytes) -> None:
         picture = Image.open(io.BytesIO(content))
         picture.draft("RGB", (THUMBNAIL_SIDE, THUMBNAIL_SIDE * 3 // 4))
+        picture.load()
         picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
 
     theirs, ours = (

@@ -44,7 +44,7 @@ class Draft:
         self.db.execute(f"UPDATE runs SET finished = {NOW} WHERE run = ?", [self.run])
         self.db.execute("CHECKPOINT")
         self.db.close()
-        snapshot = self.layout.snapshot(self.run)
+        snapshot = self.layout.new_snapshot(self.run)
         snapshot.parent.mkdir(exist_ok=True)
         self.folder.rename(snapshot)
         for image in deletions:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,10 @@ DATABASE = "collection.duckdb"
 
 def default_folder() -> Path:
     return Path(os.environ.get("PICSENSE_COLLECTION") or "picsense-collection")
+
+
+def run_of(snapshot: Path) -> int:
+    return int(snapshot.name.partition("-")[0])
 
 
 @dataclass(frozen=True)
@@ -37,12 +42,13 @@ class Layout:
     def progress(self) -> Path:
         return self.folder / "progress.json"
 
-    def snapshot(self, run: int) -> Path:
-        return self.folder / "snapshots" / f"{run:08}"
+    def new_snapshot(self, run: int) -> Path:
+        """DuckDB serves old data for a path that a process still has open, so a remade folder reuses none."""
+        return self.folder / "snapshots" / f"{run:08}-{secrets.token_hex(4)}"
 
     def snapshots(self) -> list[Path]:
         """Oldest first; the last is the published one."""
-        return sorted((self.folder / "snapshots").glob("[0-9]" * 8))
+        return sorted((self.folder / "snapshots").glob("[0-9]" * 8 + "-*"))
 
     def published(self) -> Path:
         if snapshots := self.snapshots():

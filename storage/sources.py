@@ -7,6 +7,7 @@ from typing import Any
 
 from picsense.storage.database import Database, Row, rows, value
 from picsense.storage.draft import Draft
+from picsense.storage.layout import run_of
 from picsense.storage.records import MALFORMED, Outcome
 
 CHECKED_SINCE_SETTLED = """
@@ -61,7 +62,7 @@ def write_known(draft: Draft, source: str, folder: Path) -> Path | None:
         return None
     folder.mkdir(parents=True, exist_ok=True)
     # A pass counts once it is published, so a run that is killed at its very end is resumed too.
-    published = max((int(snapshot.name) for snapshot in draft.layout.snapshots()), default=0)
+    published = max(map(run_of, draft.layout.snapshots()), default=0)
     passes = value(draft.db, "SELECT passes FROM sources WHERE source = ?", source)
     settled = max((run for run in passes if run <= published), default=0)
     for name, sql in KNOWN.items():

@@ -43,8 +43,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Pulse:
-    snapshot: int | None
-    """The run that was last published."""
+    snapshot: str | None
+    """The name of the one that was last published."""
     progress: Progress | None
     jobs: list[Job]
 
@@ -90,7 +90,7 @@ class NewExport(BaseModel):
 def pulse(collection: Opened, jobs: Running) -> Pulse:
     """What has been published, and what is running."""
     layout = Layout(collection.folder)
-    published = next((int(folder.name) for folder in layout.snapshots()[-1:]), None)
+    published = next((folder.name for folder in layout.snapshots()[-1:]), None)
     return Pulse(published, read_progress(layout), jobs.started[-JOBS_SHOWN:])
 
 

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from picsense.storage import catalogue
+from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.snapshots import Snapshot
 from picsense.tasks.export.selection import Chosen
 from picsense.tasks.export.settings import ExportSettings
-from picsense.tasks.visual.decode import decode, read_picture
+from picsense.tasks.visual.decode import UndecodableError, decode, read_picture
 
 AT_ONCE = 64
 JPEG_QUALITY = 92
@@ -43,7 +44,12 @@ def items(snapshot: Snapshot, chosen: Sequence[Chosen], settings: ExportSettings
 
 def _item(files: PictureFiles, settings: ExportSettings, chosen: Chosen, row: dict[str, Any]) -> Item:
     """The original's bytes, unless they must shrink or change format."""
-    content, (width, height) = read_picture(files.original(chosen.id)), (row["width"], row["height"])
+    try:
+        content, (width, height) = read_picture(files.original(chosen.id)), (row["width"], row["height"])
+    except UndecodableError as error:
+        raise PicsenseError(
+            f"The original of {chosen.id} is {error}; restore it, or `picsense remove` it."
+        ) from error
     suffix = SUFFIXES.get(row["format"])
     side = min(max(width, height), settings.size or 10_000)
     if not suffix or side < max(width, height) or (settings.format == "webdataset" and suffix != "jpg"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from picsense.storage.layout import run_of
 from picsense.tasks.export.destination import destination
 from picsense.tasks.export.formats import WRITERS
 from picsense.tasks.export.items import Item, items
@@ -29,7 +30,7 @@ def write_export(selection: Selection, out: Path, progress: Callable[[int, int],
     splits = dict(Counter(one.split for one in chosen if one.split))
     about = {
         "settings": settings.model_dump(),
-        "run": int(snapshot.folder.name),
+        "run": run_of(snapshot.folder),
         "classes": classes,
         "splits": splits,
     }

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -80,6 +81,15 @@ def test_the_same_input_gives_the_same_result_and_a_moved_collection_works(build
     assert all(image.original.is_file() for image in moved.images())
     with pytest.raises(UsageError, match="neural"):
         moved.run(features="paper")
+
+
+def test_a_collection_that_is_deleted_and_made_again_shows_its_new_pictures(build, tmp_path):
+    reader = Collection(tmp_path / "c")
+    for name in ("otter", "heron"):
+        shutil.rmtree(tmp_path / "c", ignore_errors=True)
+        draw(tmp_path / name / f"{name}.png", name)
+        build(tmp_path / "c", tmp_path / name, features="paper")
+        assert names(reader) == [name]
 
 
 def test_a_refresh_asks_conditionally_retries_failures_and_retires_only_what_is_gone(build, server, tmp_path):
