@@ -77,9 +77,9 @@ def kill_and_finish(folder: Path, after_seconds: float) -> str:
 def main(kills: int) -> None:
     chance, interrupted = random.Random(0), Counter[str]()
     with prefect_api():
-        for _ in range(kills):
+        while interrupted.total() - interrupted["nothing"] < kills:  # a late kill finds the run finished
             with tempfile.TemporaryDirectory() as folder:
-                interrupted[kill_and_finish(Path(folder), chance.uniform(0, 2.6))] += 1
+                interrupted[kill_and_finish(Path(folder), chance.uniform(0, 1.8))] += 1
     print(f"{kills} kills lost nothing. They interrupted: {dict(interrupted)}")
 
 
