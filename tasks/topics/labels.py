@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from picsense.tasks.senses.candidates import Candidates
+from picsense.tasks.senses.candidates import FEW_RESULTS, Candidates
 from picsense.tasks.senses.phrases import fluency
 from picsense.tasks.senses.results import Results
 from picsense.tasks.text.lexicon import Lexicon
@@ -27,6 +27,8 @@ def ranked_phrases(
     shares = candidates.holders.sum(axis=1) / len(results)
     merits = shares * owned[candidates.terms].max(axis=1, initial=0) * fluency(results, candidates)
     best = np.argsort(-merits, kind="stable")[: min(20, np.count_nonzero(merits))]
+    if not len(best) and len(passages) > FEW_RESULTS:  # no two share a word, so name a few examples
+        return ranked_phrases([passage for passage in passages if passage][:FEW_RESULTS], lexicon, ownership)
     return [(float(merits[number]), candidates.text(number, results.tokens)) for number in best]
 
 
