@@ -7,6 +7,7 @@ import re
 import threading
 import tomllib
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -75,9 +76,10 @@ def draw_site(folder: Path) -> None:
     for icon, size in ICON_SIZES.items():
         draw_scene(f"clutter.{icon}", size, dice).save(folder / f"{icon}.png")
     catalogue = tomllib.loads(resources.files(__package__).joinpath("articles.toml").read_text("utf-8"))
-    jobs = [(folder, Article(**entry), place) for place, entry in enumerate(catalogue["articles"])]
-    with multiprocessing.Pool() as pool:  # resvg holds the GIL
-        articles = pool.starmap(_draw_article, jobs, chunksize=1)
+    entries = [Article(**entry) for entry in catalogue["articles"]]
+    # Processes, as resvg holds the GIL; spawned, as a fork of a process with threads can crash.
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        articles = list(pool.map(partial(_draw_article, folder), entries, itertools.count()))
     home = Page("index.html", "Contents", "Nature, machines and the things between them.", [])
     _write_pages(folder, [home, *articles, _draw_strays(folder, dice), _draw_copies(folder, articles)])
 
