@@ -6,6 +6,7 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import image_id
 from tests.samples import picture_bytes
 
@@ -113,11 +114,14 @@ def test_the_bytes_and_not_the_address_or_type_say_what_is_a_picture(crawl, tmp_
 def test_a_narrower_scope_retires_nothing_and_junk_fails_every_time(build, tmp_path):
     warc = Warc()
     warc.add_site()
+    warc.add("/other.png", picture_bytes(1))
     collection = build(tmp_path / "c", warc.save(tmp_path / "a.warc"), features="paper")
+    with pytest.raises(PicsenseError, match="no pictures"):
+        collection.run(tmp_path / "a.warc", exclude=[".png"])
     (tmp_path / "junk.warc").write_text("junk")
     for _ in range(2):
         summary = collection.run(tmp_path / "a.warc", tmp_path / "junk.warc", exclude=["a.png"])
-        assert summary.counts["images"] == 1
+        assert summary.counts["images"] == 2
         assert any("junk.warc" in note for note in summary.notes)
 
 
