@@ -55,9 +55,8 @@ def picsense(
 
 
 def main(arguments: list[str] | None = None) -> int:
-    gc.set_threshold(
-        50_000
-    )  # the libraries import a million lasting objects, which need no searching for cycles
+    # The libraries import a million lasting objects, which need no searching for cycles.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has every script
     try:

@@ -14,9 +14,8 @@ from picsense.web import browsing, curating, jobs, pictures
 from picsense.web.guard import Guard
 from picsense.web.limits import BodyLimit
 
-STATIC = (
-    Path(__file__).resolve().with_name("static")
-)  # an editable install is made of links, which are not served
+# An editable install is made of links, which are not served.
+STATIC = Path(__file__).resolve().with_name("static")
 PAGES = ("/", "/search", "/topic", "/groups", "/similar", "/sets", "/set", "/status")
 
 

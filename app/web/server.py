@@ -90,9 +90,8 @@ def listen(host: str, port: int | None, token: str | None, usual: range = USUAL_
 def _server(folder: Path | None, token: str | None) -> uvicorn.Server:
     # Having freed a block this large, glibc reuses such memory. Fresh pages cost a search an eighth of its time.
     bytes(LARGE_BLOCK)
-    threadpool_limits(
-        1, "blas"
-    )  # requests run side by side, and BLAS threads spin while they wait for a core
+    # Requests run side by side, and BLAS threads spin while they wait for a core.
+    threadpool_limits(1, "blas")
     config = uvicorn.Config(
         create_app(folder, token),
         log_config=None,

@@ -62,9 +62,8 @@ def term_k_means(network: Network, count: int) -> Indices:
     if not costs.nnz:
         return np.full(len(network.terms), NOISE)
     confidence = np.exp(-dijkstra(costs))  # the strongest path's product of confidences
-    directed = np.where(
-        network.weights.toarray() > 0, network.weights.toarray(), network.holders[:, None] * confidence**2
-    )
+    weights = network.weights.toarray()
+    directed = np.where(weights > 0, weights, network.holders[:, None] * confidence**2)
     np.fill_diagonal(directed, 0)
     closeness = directed + directed.T
     linked = np.flatnonzero(closeness.any(axis=1))

@@ -4,7 +4,6 @@ import numpy as np
 
 from picsense.tasks.vectors import NOISE, Floats, Indices, renumbered, sums, unit
 
-ROUNDS = 1
 SAME_SENSE = 0.34
 # Large groups are more often facets of one sense, such as a film's reviews and its cast, than small ones are.
 SMALLER_BONUS, LARGER_BONUS = 0.2, 0.1
@@ -14,8 +13,7 @@ MOST_UNASSIGNED = 0.06
 
 def assign(vectors: Floats, centres: Floats) -> Indices:
     """Each result goes to its nearest centre, which then moves to its results. Unlike any, it is NOISE."""
-    for _ in range(ROUNDS):
-        centres = unit(sums(vectors, (vectors @ centres.T).argmax(axis=1)))
+    centres = unit(sums(vectors, (vectors @ centres.T).argmax(axis=1)))
     likeness = vectors @ centres.T
     best = likeness.max(axis=1)
     is_stray = (best <= 0) | (best < min(LEAST_LIKENESS, np.quantile(best, MOST_UNASSIGNED)))

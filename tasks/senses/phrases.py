@@ -53,9 +53,8 @@ def fluency(results: Results, candidates: Candidates) -> Floats:
     """How well each phrase reads as a label. A fragment, such as "United", mostly stands in a longer phrase."""
     tokens, start, lengths = results.tokens, candidates.start, candidates.lengths
     topical = np.where(tokens.topical, tokens.term, BREAK_TERM)
-    telling = np.where(
-        tokens.asked[tokens.term], BREAK_TERM, topical
-    )  # the query may go before, and not be missed
+    # The query may go before, and not be missed.
+    telling = np.where(tokens.asked[tokens.term], BREAK_TERM, topical)
     bound = np.zeros(len(candidates))
     for neighbour in (telling[start - 1], topical[start + lengths[candidates.phrase]]):
         meetings = csr_array(
