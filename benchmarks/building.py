@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from PIL import Image
@@ -111,9 +112,8 @@ def pages(bench: Bench) -> Iterator[str]:
             draft.db.execute("DELETE FROM documents; DELETE FROM appearances; DELETE FROM paragraphs")
             before = _cpu_seconds()
             scope = Scope(exclude=["*.png", "*.jpg", "*.gif"])
-            for path in crawl(
-                Job(source=start, scope=scope, collection=collection.folder, inbox=draft.layout.inbox)
-            ):
+            job = Job(source=start, scope=scope, collection=collection.folder, inbox=draft.layout.inbox)
+            for path in chain.from_iterable(crawl(job)):
                 ingest.add_batch(draft, read_batch(path), split_words)
                 path.unlink()
             indexing.set_stop_images_aside(draft)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -32,6 +33,7 @@ def is_web(address: str) -> bool:
     return address[:8].lower().startswith(("http://", "https://"))
 
 
+@lru_cache(4096)  # each step of a download asks again
 def origin_of(url: str) -> Origin:
     """Raises ValueError unless this is an http(s) address with a host."""
     parts = urlsplit(url)

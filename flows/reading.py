@@ -62,8 +62,8 @@ def _crawl_each(intake: Intake, scopes: Mapping[str, Scope]) -> dict[str, Outcom
 
 def recover(intake: Intake) -> None:
     """Take in what a run that broke off left in the inbox."""
-    for path in waiting_batches(intake.draft.layout.inbox, abandoned=True):
-        features(intake, path)
+    for paths in waiting_batches(intake.draft.layout.inbox, abandoned=True):
+        features(intake, paths)
     ingest.settle(intake.draft)
 
 
@@ -71,14 +71,14 @@ def recover(intake: Intake) -> None:
 def crawl(intake: Intake, source: str, scope: Scope) -> Outcome:
     outcomes: dict[str, Outcome] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for path in crawling.crawl(job_for(intake.draft, source, scope, Path(scratch)), secrets_for(source)):
-            outcomes |= features(intake, path)
+        for paths in crawling.crawl(job_for(intake.draft, source, scope, Path(scratch)), secrets_for(source)):
+            outcomes.update(features(intake, paths))
     return outcomes[source]
 
 
 @step("features")
-def features(intake: Intake, batch: Path) -> dict[str, Outcome]:
-    return intake.take(batch)
+def features(intake: Intake, batches: list[Path]) -> list[tuple[str, Outcome]]:
+    return intake.take(batches)
 
 
 def job_for(draft: Draft, source: str, scope: Scope, scratch: Path) -> Job:

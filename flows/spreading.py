@@ -21,7 +21,7 @@ from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Outcome
 from picsense.tasks import crawling
 from picsense.tasks.index.ingest import Intake
-from picsense.tasks.visual.describe import Describer, Description, Undecodable
+from picsense.tasks.visual.describe import Describer, Description, Descriptions, Undecodable
 
 PICTURES_A_TASK = 64
 CONNECT_SECONDS = 10
@@ -41,7 +41,7 @@ def crawl_in_turn(jobs: list[Job]) -> None:
 
 @step("describe")
 def describe(folder: Path, images: list[str], neural: bool) -> list[Description | Undecodable]:
-    return _describer(neural).describe(PictureFiles(folder), images)
+    return list(_describer(neural).describe(PictureFiles(folder), images))
 
 
 @cache
@@ -63,12 +63,9 @@ class Cluster:
                 for number, pair in enumerate(scopes.items())
             ]
             for lanes in self._rounds(jobs):
-                for path in self._batches(
-                    [self._runner.submit(crawl_in_turn, {"jobs": lane}) for lane in lanes]
-                ):
-                    for source, outcome in self._intake.take(
-                        path
-                    ).items():  # no task: its arguments would travel
+                futures = [self._runner.submit(crawl_in_turn, {"jobs": lane}) for lane in lanes]
+                for paths in self._batches(futures):
+                    for source, outcome in self._intake.take(paths):  # no task: its arguments would travel
                         outcomes[source].append(outcome)
         return {source: _merged(outcomes[source]) for source in scopes}
 
@@ -87,7 +84,7 @@ class Cluster:
         for job in tables:
             yield [[job.model_copy(update={"shard": (index, count)})] for index in range(count)]
 
-    def _batches(self, futures: list[Any]) -> Iterator[Path]:
+    def _batches(self, futures: list[Any]) -> Iterator[list[Path]]:
         inbox = self._intake.draft.layout.inbox
         while not all(future.wrapped_future.done() for future in futures):
             yield from waiting_batches(inbox)
@@ -96,14 +93,14 @@ class Cluster:
         for future in futures:
             future.result()
 
-    def _describe(self, images: Sequence[str]) -> list[Description | Undecodable]:
+    def _describe(self, images: Sequence[str]) -> Descriptions:
         common = {"folder": self._intake.draft.layout.folder, "neural": self._intake.neural}
         starts = range(0, len(images), PICTURES_A_TASK)
         futures = [
             self._runner.submit(describe, common | {"images": images[at : at + PICTURES_A_TASK]})
             for at in starts
         ]
-        return [result for future in futures for result in future.result()]
+        return (result for future in futures for result in future.result())
 
 
 @contextmanager

@@ -18,9 +18,9 @@ PLAIN_TABLES = {Download: "downloads", Unchanged: "unchanged", Skip: "skips"}
 
 def undescribed(draft: Draft, images: Iterable[str]) -> list[str]:
     """Those of the images that no run has tried to decode."""
-    with staged(draft.db, {"id": pa.array(images, pa.string())}):
+    with staged(draft.db, {"id": pa.array(list(images), pa.string())}):
         sql = "SELECT DISTINCT id FROM staged ANTI JOIN pictures USING (id) ANTI JOIN undecodable USING (id)"
-        return sorted(column(draft.db, sql))
+        return column(draft.db, sql)
 
 
 def add_pictures(draft: Draft, described: Sequence[Any], undecodable: Sequence[Any]) -> None:

@@ -1,7 +1,7 @@
 """Picture files, named by the hash of their bytes."""
 
 import hashlib
-import uuid
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +14,13 @@ def image_id(content: bytes) -> str:
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file so that it is either absent or complete, whenever the process dies."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(16).hex()}.partial")
     try:
-        partial.write_bytes(content)
+        try:
+            partial.write_bytes(content)
+        except FileNotFoundError:  # seldom, so the folder is not looked for first
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(content)
         partial.replace(path)
     except OSError:
         partial.unlink(missing_ok=True)

@@ -16,8 +16,8 @@ POLL_SECONDS = 0.05
 COMMAND = (sys.executable, "-P", "-m", "picsense.crawler")  # -P: the current folder is not on the path
 
 
-def crawl(job: Job, secrets: Mapping[str, str] | None = None) -> Iterator[Path]:
-    """Yield the job's batches as they are sealed. The caller deletes each one before asking for the next."""
+def crawl(job: Job, secrets: Mapping[str, str] | None = None) -> Iterator[list[Path]]:
+    """Yield the job's batches as they are sealed. The caller deletes each lot before asking for the next."""
     with crawler(job, secrets) as child:
         while child.poll() is None:
             yield from waiting_batches(job.inbox)

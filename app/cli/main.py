@@ -1,5 +1,6 @@
 """The `picsense` command: its subcommands, and how a failure becomes one line and an exit code."""
 
+import atexit
 import gc
 import io
 import os
@@ -55,8 +56,9 @@ def picsense(
 
 
 def main(arguments: list[str] | None = None) -> int:
-    # The libraries import a million lasting objects, which need no searching for cycles.
+    # The libraries import a million lasting objects, which need no searching for cycles, now or on leaving.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has every script
     try:

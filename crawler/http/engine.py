@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.downloadermiddlewares.useragent import UserAgentMiddleware
+from scrapy.http import Response
 
 from picsense.crawler.http.fetcher import Fetcher
 from picsense.crawler.http.guard import Guard
@@ -27,9 +28,6 @@ SETTINGS: dict[str, Any] = {
     "TWISTED_REACTOR_ENABLED": False,
     "USER_AGENT": f"{AGENT}/1 (an image collector run by its user; obeys robots.txt)",
     "DOWNLOAD_MAXSIZE": MAX_BYTES,
-    # The fetcher paces each host, and so bounds what is in memory.
-    "CONCURRENT_REQUESTS_PER_DOMAIN": 1000,
-    "RESPONSE_MAX_ACTIVE_SIZE": 0,
 }
 
 
@@ -42,10 +40,19 @@ class SourceSpider(Spider):
     task: asyncio.Future[Outcome]
 
     async def start(self) -> AsyncIterator[Any]:
-        self.task = asyncio.ensure_future(self.crawl(Fetcher(self.crawler.engine, self.guard)))
+        self.task = asyncio.ensure_future(self.crawl(Fetcher(self._download, self.guard)))
         await asyncio.wait([self.task])  # Scrapy would log an error and go on; the task keeps it for us
         return
         yield
+
+    async def _download(self, request: Request) -> Response:
+        """Past the downloader's own queues, which would repeat the fetcher's pacing at a quarter of the cost."""
+        downloader = self.crawler.engine.downloader
+        response = await downloader.middleware.download_async(
+            downloader.handlers.download_request_async, request
+        )
+        assert isinstance(response, Response)  # none of our middlewares makes a new request
+        return response
 
 
 def run_crawl(crawl: Crawl, guard: Guard) -> Outcome:

@@ -1,12 +1,11 @@
 """One address to one response, with the guard, robots.txt and the host's pace applied on every hop."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 
 from scrapy import Request
-from scrapy.core.engine import ExecutionEngine
 from scrapy.exceptions import DecompressionError, IgnoreRequest
 from scrapy.http import Response
 from w3lib.url import safe_url_string
@@ -38,8 +37,8 @@ class _Site:
 class Fetcher:
     """Every method raises `Refusal` where an address gives nothing."""
 
-    def __init__(self, engine: ExecutionEngine, guard: Guard) -> None:
-        self._engine, self._guard = engine, guard
+    def __init__(self, download: Callable[[Request], Awaitable[Response]], guard: Guard) -> None:
+        self._download, self._guard = download, guard
         self._transfers = asyncio.Semaphore(TRANSFERS)
         self._paces: dict[str, Pace] = {}
         self._sites: dict[Origin, _Site] = {}
@@ -115,7 +114,7 @@ class Fetcher:
     async def _try(self, request: Request, pace: Pace) -> Response:
         async with pace.turn():
             try:
-                response = await self._engine.download_async(request)
+                response = await self._download(request)
             except (Outage, Silence):
                 pace.note_failure()
                 raise

@@ -9,7 +9,7 @@ import aiohttp
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
@@ -66,9 +66,10 @@ class GuardedHandler(BaseDownloadHandler):
             allow_redirects=False,
         ) as answer:
             body = await _read_body(answer)
-        headers = Headers(answer.raw_headers)
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
-        return kind(request.url, status=answer.status, headers=headers, body=body)
+        response = Response(request.url, answer.status, answer.raw_headers, body)
+        if answer.content_type.startswith("image/"):  # no text to find an encoding for
+            return response
+        return response.replace(cls=responsetypes.from_args(response.headers, request.url, body=body))
 
     async def _proxy_for(self, url: str) -> str | None:
         scheme, host, port = origin_of(url)

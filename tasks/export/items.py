@@ -1,11 +1,8 @@
 """The pictures and facts that every format writes."""
 
 import io
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +12,7 @@ from picsense.storage.pictures import PictureFiles
 from picsense.storage.snapshots import Snapshot
 from picsense.tasks.export.selection import Chosen
 from picsense.tasks.export.settings import ExportSettings
+from picsense.tasks.threads import in_threads
 from picsense.tasks.visual.decode import UndecodableError, decode, read_picture
 
 AT_ONCE = 64
@@ -35,11 +33,10 @@ class Item:
 
 
 def items(snapshot: Snapshot, chosen: Sequence[Chosen], settings: ExportSettings) -> Iterator[Item]:
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        for start in range(0, len(chosen), AT_ONCE):
-            batch = chosen[start : start + AT_ONCE]
-            rows = catalogue.images(snapshot.db, [one.id for one in batch])
-            yield from threads.map(partial(_item, snapshot.files, settings), batch, rows)
+    for start in range(0, len(chosen), AT_ONCE):
+        batch = chosen[start : start + AT_ONCE]
+        pairs = list(zip(batch, catalogue.images(snapshot.db, [one.id for one in batch]), strict=True))
+        yield from in_threads(lambda pair: _item(snapshot.files, settings, *pair), pairs)
 
 
 def _item(files: PictureFiles, settings: ExportSettings, chosen: Chosen, row: dict[str, Any]) -> Item:

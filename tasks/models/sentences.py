@@ -1,8 +1,6 @@
 """Text vectors from Sentence-BERT models (Reimers and Gurevych, 2019)."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +8,7 @@ from numpy.typing import NDArray
 from picsense.tasks.models.cache import model_folder
 from picsense.tasks.models.catalogue import ENGLISH, MULTILINGUAL, ModelId
 from picsense.tasks.models.runtime import DIMENSIONS, Encoder
+from picsense.tasks.threads import in_threads
 
 TOKENIZER_FILE = "tokenizer.json"
 CHARACTERS_A_TOKEN = 16  # generous: it only spares the tokenizer text that would be cut anyway
@@ -39,8 +38,7 @@ class SentenceEncoder:
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Unit vectors (n, dimensions). A text that repeats is encoded once."""
         distinct = list(dict.fromkeys(texts))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            vectors = dict(zip(distinct, pool.map(self._encode_one, distinct), strict=True))
+        vectors = dict(zip(distinct, in_threads(self._encode_one, distinct), strict=True))
         return np.array([vectors[text] for text in texts], np.float32).reshape(-1, DIMENSIONS)
 
     def _encode_one(self, text: str) -> NDArray[np.float32]:

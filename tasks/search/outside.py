@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -85,14 +86,14 @@ class OutsideResults:
                 Job(source=str(table), scope=scope, collection=scratch, inbox=scratch / "inbox")
             )
             described = describer.describe(PictureFiles(scratch), sorted(set(images.values())))
-        looks = {picture.id: picture.look for picture in described if isinstance(picture, Description)}
+            looks = {picture.id: picture.look for picture in described if isinstance(picture, Description)}
         missing = bytes(describer.dimensions)
         return vectors([looks.get(images.get(place, ""), missing) for place in range(len(self.rows))])
 
     def _fetch(self, job: Job) -> dict[int, str]:
         """The image of each row that has one."""
         records = []
-        for path in crawl(job):
+        for path in chain.from_iterable(crawl(job)):
             records += read_batch(path).records
             path.unlink()
         self.skips = [record for record in records if isinstance(record, Skip)]

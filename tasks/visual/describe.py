@@ -2,9 +2,7 @@
 
 import builtins
 import io
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -16,6 +14,7 @@ from PIL import Image
 from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles, write_whole
 from picsense.tasks.models.catalogue import DINOV2
+from picsense.tasks.threads import in_threads
 from picsense.tasks.visual import paper
 from picsense.tasks.visual.decode import Decoded, UndecodableError, decode, read_picture
 from picsense.tasks.visual.flags import quality_flags
@@ -56,6 +55,9 @@ class Undecodable:
     reason: str
 
 
+Descriptions = Generator[Description | Undecodable, None, None]
+
+
 def look_model(neural: bool) -> str:
     return str(DINOV2) if neural else "paper-168"
 
@@ -80,10 +82,9 @@ class Describer:
             self._encoder = LookEncoder()
             self.dimensions = self._encoder.dimensions
 
-    def describe(self, files: PictureFiles, images: Sequence[str]) -> list[Description | Undecodable]:
+    def describe(self, files: PictureFiles, images: Sequence[str]) -> Descriptions:
         """Describe stored originals, in order and on all cores, and write their thumbnails."""
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            return list(threads.map(partial(self._describe_stored, files), images))
+        return in_threads(partial(self._describe_stored, files), images)
 
     def look_of(self, content: bytes) -> NDArray[np.int8]:
         """The look of a picture that is in no collection. Raises UndecodableError."""

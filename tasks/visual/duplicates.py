@@ -1,9 +1,7 @@
 """The step that finds families of near-duplicates, doing work only for the pictures that are new."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from os import cpu_count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +10,7 @@ from PIL import Image
 from picsense.storage import duplicates as stored
 from picsense.storage.draft import Draft
 from picsense.storage.duplicates import Keys, Pair
+from picsense.tasks.threads import in_threads
 from picsense.tasks.visual.align import align_sketches
 from picsense.tasks.visual.compare import Content, same_picture
 from picsense.tasks.visual.families import best_copies
@@ -63,7 +62,8 @@ def _aligning(draft: Draft, pairs: Keys) -> NDArray[np.uint64]:
     """The pairs whose stored sketches line up, which spares most others the opening of their files."""
     keys, places = np.unique(pairs, return_inverse=True)
     sketches = stored.sketches(draft, keys).reshape(-1, SKETCH_SIDE, SKETCH_SIDE)
-    return pairs[align_sketches(sketches, places)[1] >= LEAST_SKETCH_CORRELATION]
+    correlations = in_threads(lambda part: align_sketches(sketches, part)[1], np.array_split(places, 64))
+    return pairs[np.concatenate(list(correlations)) >= LEAST_SKETCH_CORRELATION]
 
 
 class _Judge:
@@ -77,8 +77,7 @@ class _Judge:
 
     def compare(self, pairs: Sequence[Pair]) -> list[bool]:
         if unknown := [pair for pair in pairs if pair not in self.verdicts]:
-            with ThreadPoolExecutor(cpu_count()) as threads:
-                found = dict(zip(unknown, threads.map(self._same, unknown), strict=True))
+            found = dict(zip(unknown, in_threads(self._same, unknown), strict=True))
             self.verdicts |= found
             self.new_verdicts |= found
         return [self.verdicts[pair] for pair in pairs]
