@@ -103,6 +103,7 @@ def _decode_raster(source: ImageFile.ImageFile, side: int) -> Decoded:
     if size[0] * size[1] > MAX_PIXELS:
         raise UndecodableError(TOO_MANY_PIXELS)
     source.draft(None, _fitted(size, side))
+    source.decodermaxblock = MAX_BYTES  # libjpeg takes a slower path near the end of each block
     picture = eight_bit(source)
     if max(picture.size) > side:
         picture = picture.resize(_fitted(picture.size, side), Image.Resampling.BICUBIC, reducing_gap=2)
