@@ -53,9 +53,7 @@ def served(folder: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
 
 def _peer_seconds(bench: Bench, method: str, collection: Collection, ids: list[str]) -> float:
     entries, inputs = collection.vectors(ids), bench.work / "inputs.npz"
-    np.savez(
-        inputs, texts=list(map(" ".join, entries.passages)), meanings=entries.meanings, looks=entries.looks
-    )
+    np.savez(inputs, texts=entries.words, meanings=entries.meanings, looks=entries.looks)
     return float(cost(*bench.peer("models", "cluster"), method, inputs).printed)
 
 

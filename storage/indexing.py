@@ -1,6 +1,7 @@
 """Rebuilding the tables that search reads, from the crawl's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from picsense.storage.database import (
     arrays,
     insert,
     listed,
+    named_columns,
     run_script,
     staged,
     value,
@@ -64,6 +66,15 @@ def build_postings(
     }
     with staged(draft.db, vocabulary):
         run_script(draft.db, "postings", word_break=word_break)
+
+
+def code_passages(draft: Draft, codes: Mapping[str, bytes]) -> None:
+    draft.db.execute("DELETE FROM passage_codes")
+    with closing(draft.db.cursor()) as reader:
+        reader.execute("SELECT entry, words FROM passages")
+        while rows := reader.fetchmany(20_000):
+            coded = [(entry, b"".join(map(codes.__getitem__, words.split()))) for entry, words in rows]
+            insert(draft.db, "passage_codes", named_columns(coded, "entry", "codes"))
 
 
 def topical_postings(db: Database) -> tuple[NDArray[Any], ...]:

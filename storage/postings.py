@@ -16,7 +16,8 @@ class Entries:
     """Some shown images with what organising them needs. Vectors are unit vectors times 127."""
 
     images: list[str]
-    passages: list[list[str]]
+    words: list[str]
+    codes: list[bytes]
     meanings: NDArray[np.int8]
     looks: NDArray[np.int8]
 
@@ -51,15 +52,10 @@ def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
 
 
 def entries(db: Database, numbers: Sequence[int]) -> Entries:
-    sql = f"SELECT entry, image, words, meaning, look FROM entries WHERE entry IN ({NUMBERS})"
+    sql = f"SELECT entry, image, words, codes, meaning, look FROM entries WHERE entry IN ({NUMBERS})"
     found = {row[0]: row for row in db.execute(sql, [listed(numbers)]).fetchall()}
-    ordered = [found[number] for number in numbers]
-    return Entries(
-        images=[row[1] for row in ordered],
-        passages=[row[2].split() for row in ordered],
-        meanings=vectors([row[3] for row in ordered]),
-        looks=vectors([row[4] for row in ordered]),
-    )
+    images, words, codes, meanings, looks = ([found[n][place] for n in numbers] for place in range(1, 6))
+    return Entries(images, words, codes, vectors(meanings), vectors(looks))
 
 
 def service_ranks(db: Database) -> tuple[NDArray[Any], ...]:

@@ -1,5 +1,6 @@
 """The few operations on rows of vectors that all the clustering shares."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,36 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 NOISE = -1  # the label of a row in no cluster
+TINY = 1e-12  # a squared length that counts as none
 
 
 def unit(rows: NDArray[Any]) -> Floats:
     """Rows of length one, in single precision; rows of zeros stay so."""
     rows = np.asarray(rows, np.float32)
-    return rows * np.maximum(np.vecdot(rows, rows), 1e-12)[..., None] ** -0.5
+    return rows * _inverse_lengths(rows)[..., None]
 
 
-def centred(rows: Floats, share: float = 1.0) -> Floats:
-    """Unit rows with a share of their mean taken away; rows of zeros stay so."""
-    known = rows.any(axis=1, keepdims=True)
-    return unit((rows - share * rows.sum(axis=0) / max(int(known.sum()), 1)) * known)
+def without(rows: Floats, common: Floats) -> Floats:
+    """Unit rows with what they have in common taken away; rows of zeros stay so."""
+    rest = np.subtract(rows, common, dtype=np.float32)
+    rest *= (_inverse_lengths(rest) * (np.vecdot(rows, rows) > 0))[:, None]
+    return rest
+
+
+def joined(parts: Sequence[Floats], weights: Sequence[float | Floats]) -> Floats:
+    """Unit rows of the parts side by side. Where a part is not zeros, it counts by its weight in a cosine."""
+    squares = np.array([np.vecdot(part, part) for part in parts])
+    counted = shares(np.column_stack([w * (own > TINY) for w, own in zip(weights, squares, strict=True)]))
+    scales = np.sqrt(counted.T / np.maximum(squares, TINY), dtype=np.float32)
+    ends = np.cumsum([part.shape[1] for part in parts])
+    rows = np.empty((len(parts[0]), ends[-1]), np.float32)
+    for part, scale, place in zip(parts, scales, np.split(rows, ends[:-1], axis=1), strict=True):
+        np.multiply(part, scale[:, None], out=place)
+    return rows
+
+
+def _inverse_lengths(rows: Floats) -> Floats:
+    return np.maximum(np.vecdot(rows, rows), TINY) ** -0.5
 
 
 def membership(labels: Indices, count: int | None = None) -> csr_array:
@@ -41,14 +60,13 @@ def renumbered(labels: Indices) -> Indices:
 
 def spread(count: int, most: int) -> Indices:
     """At most `most` of `count` rows, evenly spaced."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+    return np.arange(count) if count <= most else np.linspace(0, count - 1, most).astype(np.intp)
 
 
 def sums(rows: Floats, labels: Indices, count: int | None = None) -> Floats:
     """Each cluster's sum of rows. For the few clusters that there are, a dense product is the quickest way."""
-    return (np.arange(labels.max() + 1 if count is None else count)[:, None] == labels).astype(
-        rows.dtype
-    ) @ rows
+    clusters = np.arange(labels.max() + 1 if count is None else count)
+    return (clusters[:, None] == labels).astype(rows.dtype) @ rows
 
 
 def nearest(likeness: Floats, count: int) -> Floats:
@@ -57,14 +75,14 @@ def nearest(likeness: Floats, count: int) -> Floats:
     return likeness * (likeness >= np.maximum(np.partition(likeness, place, axis=1)[:, place, None], 0))
 
 
-def shares(weights: Floats) -> Floats:
-    """Rows that sum to one."""
-    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+def shares(weights: Floats, whole: float = 1) -> Floats:
+    """Rows that sum to `whole`."""
+    return weights * (whole / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9))
 
 
 def unit_rows(matrix: csr_array) -> csr_array:
     """As `unit`, for a sparse matrix."""
-    return csr_array(matrix.multiply(np.maximum(matrix.power(2).sum(axis=1), 1e-12)[:, None] ** -0.5))
+    return csr_array(matrix.multiply(np.maximum(matrix.power(2).sum(axis=1), TINY)[:, None] ** -0.5))
 
 
 def greatest(matrix: csr_array, count: int) -> csr_array:

@@ -8,7 +8,7 @@ import numpy as np
 from picsense.storage import catalogue, indexing
 from picsense.storage.database import Database
 from picsense.tasks.curation.marks import Marks
-from picsense.tasks.vectors import Floats, Indices, Mask, spread, unit
+from picsense.tasks.vectors import Floats, Indices, Mask, joined, spread, unit, without
 from picsense.tasks.visual.groups import smoothed
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ POOL = 2000  # unmarked images that are ranked
 EXAMPLES = 400  # of the kept, and of the rejected
 PROBES = 8
 BACKGROUND = 1000
+CENTRING = 0.95
 MEANING_WEIGHT = 0.5
 WIDTH = 0.2  # of the Gaussian kernel, in cosine distance
 RIDGE = 0.03
@@ -70,14 +71,10 @@ def _near(db: Database, neighbours: "NeighbourIndex", kept: Indices) -> Indices:
 def _vectors(db: Database, entries: Indices, background: Indices) -> Floats:
     """Looks and meanings, less what the whole collection has in common."""
     parts = []
-    for name, weight in (("look", 1), ("meaning", MEANING_WEIGHT)):
-        stored, usual = (indexing.entry_vectors(db, name, rows) for rows in (entries, background))
-        parts.append(
-            weight**0.5
-            * unit(unit(stored) - 0.95 * unit(usual).mean(axis=0))
-            * stored.any(axis=1, keepdims=True)
-        )
-    return unit(np.hstack(parts))
+    for name in ("look", "meaning"):
+        own, usual = (unit(indexing.entry_vectors(db, name, rows)) for rows in (entries, background))
+        parts.append(without(own, CENTRING * usual.mean(axis=0)))
+    return joined(parts, [1, MEANING_WEIGHT])
 
 
 def _scores(vectors: Floats, is_kept: Mask, is_rejected: Mask) -> Floats:

@@ -118,7 +118,6 @@ def _published(results: Results, grouped: bool) -> Indices:
     """A result goes to the group of phrases, or the phrase, with most salience among those that it holds."""
     if not len(phrases := find_phrases(results)):
         return np.full(len(results), NOISE)
-    together = phrases.holders @ phrases.holders.T.toarray()
-    groups = group_phrases(ngd(together, len(results))) if grouped else np.arange(len(phrases))
+    groups = group_phrases(ngd(phrases.shared, len(results))) if grouped else np.arange(len(phrases))
     votes = (membership(groups).multiply(np.maximum(phrases.salience, 1e-3)) @ phrases.holders).toarray()
     return renumbered(np.where(votes.any(axis=0), votes.argmax(axis=0), NOISE))

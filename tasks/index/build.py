@@ -10,7 +10,7 @@ from picsense.storage.draft import Draft
 from picsense.tasks.index.links import Links, block_weights
 from picsense.tasks.index.term_vectors import ttf_vectors
 from picsense.tasks.models.sentences import SentenceEncoder, sentence_model
-from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.text.lexicon import BREAK_CODE, Lexicon
 from picsense.tasks.text.words import BREAK
 
 PASSAGES_AT_ONCE = 512
@@ -21,7 +21,11 @@ def index_text(draft: Draft) -> None:
     counts = indexing.word_counts(draft)
     lexicon, words = Lexicon.detect(counts), list(counts)
     draft.set_setting("languages", lexicon.languages)
-    indexing.build_postings(draft, words, lexicon.terms(words), lexicon.topical(words), BREAK)
+    entries = lexicon.entries(words)
+    indexing.build_postings(draft, words, [e.term for e in entries], [e.topical for e in entries], BREAK)
+    indexing.code_passages(
+        draft, {w: e.code for w, e in zip(words, entries, strict=True)} | {BREAK: BREAK_CODE}
+    )
 
     links = Links(draft.db)
     paragraph, term = indexing.topical_postings(draft.db)

@@ -15,6 +15,7 @@ from picsense.tasks.senses.phrases import find_phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.senses import Sense as FoundSense
 from picsense.tasks.senses.senses import find_senses
+from picsense.tasks.text.passages import Passages
 from picsense.tasks.vectors import unit
 from picsense.tasks.visual.groups import group_images
 
@@ -66,13 +67,13 @@ def retrieve(
     count = ranking.close if ranking.close >= FEWEST_CLOSE else len(entries.images)
     results = Results(
         query=wanted_words(query),
-        passages=entries.passages[:count],
+        passages=Passages(entries.words[:count], entries.codes[:count]),
         lexicon=index.lexicon,
         meanings=unit(entries.meanings[:count]) if entries.meanings.size else None,
         looks=unit(entries.looks[:count]) if entries.looks.size else None,
         banned=banned,
         usual=index.background.besides(ranking.entries[:count]),
-        salience_weights=index.store.setting("salience_weights"),
+        salience_weights=index.salience_weights,
     )
     return Retrieved(entries.images, ranking.total, results)
 

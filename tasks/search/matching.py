@@ -53,6 +53,7 @@ class Index:
     def __init__(self, store: Draft | Snapshot) -> None:
         self.store = store
         self.lexicon = Lexicon(tuple(store.setting("languages", ())))
+        self.salience_weights = store.setting("salience_weights")
         self._links = links = Links(store.db)
         weights = {block: max(weight, LEAST_WEIGHT) for block, weight in block_weights(store.db).items()}
         self.size = links.entries
@@ -121,7 +122,7 @@ class Index:
 
     @cached_property
     def background(self) -> Background:
-        return Background(self.store.db, self.size, self.lexicon)
+        return Background(self.store.db, self.size)
 
     @cached_property
     def _service_boost(self) -> NDArray[np.float32]:

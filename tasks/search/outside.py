@@ -22,6 +22,7 @@ from picsense.tasks.crawling import crawl
 from picsense.tasks.search.hierarchy import LARGEST_LIMIT, Retrieved
 from picsense.tasks.senses.results import Results
 from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.words import BREAK, split_words
 from picsense.tasks.vectors import unit
 
@@ -45,10 +46,11 @@ class OutsideResults:
         meanings = self._meanings(list(map(_without_query, texts, self.rows)), passages)
         for query, places in self.by_query.items():
             own = [passages[place] for place in places]
+            lexicon = _lexicon(own)
             results = Results(
                 query=[word for word in split_words(query) if word != BREAK],
-                passages=own,
-                lexicon=_lexicon(own),
+                passages=Passages.read(own, lexicon),
+                lexicon=lexicon,
                 meanings=None if meanings is None else meanings[places],
                 looks=None if self.looks is None else unit(self.looks[places]),
                 meanings_hold_query=False,

@@ -24,12 +24,13 @@ class SavedSearch:
 
     def find_phrases(self) -> None:
         self.phrases = find_phrases(self.results)
+        self.texts = list(map(self.phrases.text, range(len(self.phrases))))
         properties = dict(zip(PROPERTIES, np.ascontiguousarray(self.phrases.properties.T), strict=True))
-        self._store("query_phrases", phrase=self.phrases.texts, salience=self.phrases.salience, **properties)
+        self._store("query_phrases", phrase=self.texts, salience=self.phrases.salience, **properties)
 
     def measure_distances(self) -> None:
         self.distances = phrase_distances(self.results, self.phrases)
-        texts = np.array(self.phrases.texts, object)
+        texts = np.array(self.texts, object)
         pairs = np.triu_indices(len(texts), 1)
         self._store(
             "query_distances", phrase=texts[pairs[0]], other=texts[pairs[1]], ngd=self.distances[pairs]

@@ -9,13 +9,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import BREAK_TERM, Tokens
+from picsense.tasks.senses.tokens import BREAK_TERM, Tokens, tally
+from picsense.tasks.text.lexicon import term_keys
 from picsense.tasks.text.words import join_words, split_words
 from picsense.tasks.vectors import Floats, Indices, Mask
 
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
 MAX_SHARE = 0.9  # of the results; a term on more is the site's name or the like
+SPELLINGS_READ = 15
 FEW_RESULTS = 10  # among so few, a phrase counts though one result holds it, or all
 
 
@@ -35,9 +37,7 @@ class Candidates:
         shape = (len(tokens.asked),) * LONGEST_PHRASE
         start, terms = _occurrences(results, most_share)
         keys, phrase = np.unique(np.ravel_multi_index(terms, shape), return_inverse=True)
-        holders = csr_array(
-            (np.ones(len(start), np.float32), (phrase, tokens.result[start])), (len(keys), len(results))
-        ).sign()
+        holders = tally(phrase, tokens.result[start], (len(keys), len(results))).sign()
         sizes = np.diff(holders.indptr)
         enough = int((sizes >= _min_holders(results)).sum())
         kept = np.sort(np.argsort(-sizes, kind="stable")[: min(enough, MAX_CANDIDATES)])
@@ -52,7 +52,7 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.terms)
 
-    @property
+    @cached_property
     def lengths(self) -> Indices:
         return (self.terms != BREAK_TERM).sum(axis=1)
 
@@ -61,12 +61,19 @@ class Candidates:
         """(phrases, phrases): how many results hold both."""
         return self.holders @ self.holders.T.toarray()
 
+    def meetings(self, neighbour: Indices) -> tuple[Indices, Indices]:
+        """Given a term beside each occurrence: for each pair of phrase and term, the phrase and the count."""
+        bound = neighbour != BREAK_TERM
+        width = neighbour.max(initial=0) + 1
+        pairs, counts = np.unique(self.phrase[bound] * width + neighbour[bound], return_counts=True)
+        return pairs // width, counts
+
     def text(self, number: int, tokens: Tokens) -> str:
-        """A phrase in its commonest spelling."""
+        """A phrase in its commonest spelling among the leading results."""
         first, last = np.searchsorted(self.phrase, [number, number + 1])
-        places = self.start[first:last, None] + np.arange(np.count_nonzero(self.terms[number]))
-        [(words, _)] = Counter(map(tuple, tokens.word[places].tolist())).most_common(1)
-        return join_words([tokens.spellings[word] for word in words])
+        places, length = self.start[first:last][:SPELLINGS_READ].tolist(), int(self.lengths[number])
+        [(words, _)] = Counter(tokens.words(place, length) for place in places).most_common(1)
+        return join_words(words)
 
 
 def _min_holders(results: Results) -> int:
@@ -105,7 +112,7 @@ def _banned(results: Results) -> Mask:
     tokens = results.tokens
     banned = np.zeros(len(tokens.term), bool)
     for text in results.banned:
-        terms = [tokens.term_numbers.get(term, -1) for term in results.lexicon.terms(split_words(text))]
+        terms = tokens.terms.find(term_keys(results.lexicon.codes(split_words(text))))
         start = np.arange(len(banned) - len(terms) + 1)
         for offset, term in enumerate(terms):
             start = start[tokens.term[start + offset] == term]

@@ -1,9 +1,10 @@
 """Words, meanings and looks, joined into one vector a result that says which sense it is in."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from picsense.tasks.senses.tokens import Tokens
-from picsense.tasks.vectors import Floats, Indices, centred, nearest, shares, spread, unit
+from picsense.tasks.vectors import Floats, Indices, joined, nearest, shares, spread, unit, without
 
 TERMS_KEPT = 384
 TERM_WEIGHT = 0.4
@@ -23,27 +24,26 @@ def result_vectors(
     tokens: Tokens, rarity: Floats, meanings: Floats | None, looks: Floats | None, hold_query: bool
 ) -> Floats:
     anchors = spread(tokens.counts.shape[0], ANCHORS)
-    parts = [TERM_WEIGHT**0.5 * _term_vectors(tokens, rarity)]
+    vectors = _term_vectors(tokens, rarity)
     if meanings is not None:
         removed = QUERY_REMOVED if hold_query else TRACE_REMOVED
-        parts.append((1 - TERM_WEIGHT) ** 0.5 * _without_query(meanings, tokens, anchors, removed))
-    trust = np.minimum(tokens.counts @ ~tokens.asked / ENOUGH_WORDS, 1).astype(np.float32)
-    vectors = unit(np.hstack(parts)) * trust[:, None]
-    if looks is not None:
-        looks = centred(looks, LOOK_CENTRING)
-        weight = LOOK_WEIGHT * _agreement(vectors, looks, np.flatnonzero((trust == 1) & looks.any(axis=1)))
-        vectors = np.hstack([(1 - weight) ** 0.5 * vectors, weight**0.5 * looks])
-    return _smoothed(unit(vectors), anchors)
+        meanings = _without_query(meanings, tokens, anchors, removed)
+        vectors = joined([vectors, meanings], [TERM_WEIGHT, 1 - TERM_WEIGHT])
+    trust = np.minimum(tokens.counts @ ~tokens.asked / ENOUGH_WORDS, 1)
+    if looks is None:
+        return _smoothed(joined([vectors], [trust]), anchors)
+    pictured = np.vecdot(looks, looks) > 0
+    looks = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(int(pictured.sum()), 1))
+    weight = LOOK_WEIGHT * _agreement(vectors, looks, np.flatnonzero((trust == 1) & pictured))
+    return _smoothed(joined([vectors, looks], [(1 - weight) * trust**2, weight]), anchors)
 
 
 def _term_vectors(tokens: Tokens, rarity: Floats) -> Floats:
     holders = np.bincount(tokens.counts.indices, minlength=len(tokens.asked)) * ~tokens.asked
     kept = np.argsort(-holders, kind="stable")[: min(TERMS_KEPT, int((holders > 1).sum()))]
-    return unit(
-        tokens.counts[:, kept].log1p().toarray()
-        * np.where(tokens.vague[kept], VAGUE_WEIGHT, 1)
-        * rarity[kept]
-    )
+    weights = tokens.counts[:, kept].log1p()
+    weights.data *= (np.where(tokens.vague, VAGUE_WEIGHT, 1) * rarity)[kept][weights.indices]
+    return weights.toarray()
 
 
 def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: float) -> Floats:
@@ -52,7 +52,7 @@ def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: 
     sample = meanings[anchors]
     gram = sample @ sample.T + QUERY_RIDGE * np.eye(len(sample), dtype=np.float32)
     query = unit(np.linalg.solve(gram, np.sqrt(share[anchors], dtype=np.float32)) @ sample)
-    return unit(meanings - removed * np.outer(meanings @ query, query))
+    return meanings - np.outer(removed * (meanings @ query), query)
 
 
 def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
@@ -60,7 +60,7 @@ def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
     if len(both) < 2 * NEIGHBOURS:
         return 1.0
     both = both[spread(len(both), ANCHORS)]
-    in_words, in_looks = (_likeness(rows[both], np.arange(len(both))) for rows in (texts, looks))
+    in_words, in_looks = (_likeness(unit(rows[both]), np.arange(len(both))) for rows in (texts, looks))
     by_looks, by_words = (
         (shares(nearest(likeness, 3)) * in_words).sum() / len(both) - in_words.mean()
         for likeness in (in_looks, in_words)
@@ -78,5 +78,7 @@ def _smoothed(vectors: Floats, anchors: Indices) -> Floats:
     if len(anchors) < 2:
         return vectors
     count = int(np.clip(len(anchors) // 5, 1, NEIGHBOURS))
-    around = NEIGHBOUR_WEIGHT * shares(nearest(_likeness(vectors, anchors), count)) @ vectors[anchors]
+    weights = shares(nearest(_likeness(vectors, anchors), count), NEIGHBOUR_WEIGHT)
+    rows, places = np.divmod(np.flatnonzero(weights > 0), len(anchors))
+    around = csr_array((weights[rows, places], (rows, anchors[places])), (len(vectors),) * 2) @ vectors
     return unit(np.add(around, vectors, out=around))

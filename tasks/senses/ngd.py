@@ -26,5 +26,5 @@ def ngd(together: Floats, total: int) -> Floats:
 
 def phrase_distances(results: Results, phrases: Phrases) -> Floats:
     """(phrases, phrases), from 0 to 1. Phrases of one sense often never meet, so their results' likeness counts too."""
-    counted = ngd(phrases.holders @ phrases.holders.T.toarray(), len(results))
+    counted = ngd(phrases.shared, len(results))
     return NGD_WEIGHT * counted + (1 - NGD_WEIGHT) * np.clip(1 - phrases.centres @ phrases.centres.T, 0, 1)

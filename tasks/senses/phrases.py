@@ -1,5 +1,6 @@
 """PSRC: a query's key phrases, ranked by salience."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,15 +27,16 @@ PROMINENCE = 0.7
 class Phrases:
     """Key phrases, most salient first."""
 
-    texts: list[str]
+    text: Callable[[int], str]  # on demand, as few are shown
     properties: Floats  # (phrases, 5): tfidf, length, ics, ce, ind
     salience: Floats
     fluency: Floats  # how well it reads as a label
     holders: csr_array  # (phrases, results): 1 where the result holds the phrase
+    shared: Floats  # (phrases, phrases): how many results hold both
     centres: Floats  # the direction of each phrase's results
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.salience)
 
 
 def find_phrases(results: Results) -> Phrases:
@@ -44,9 +46,15 @@ def find_phrases(results: Results) -> Phrases:
     saliences = salience(properties, results.salience_weights)
     fluencies = fluency(results, candidates)
     kept = _distinct(candidates.shared, np.argsort(-saliences, kind="stable"), fluencies)
-    holders = candidates.holders[kept]
-    texts = [candidates.text(number, results.tokens) for number in kept]
-    return Phrases(texts, properties[kept], saliences[kept], fluencies[kept], holders, unit(totals[kept]))
+    return Phrases(
+        text=lambda number: candidates.text(kept[number], results.tokens),
+        properties=properties[kept],
+        salience=saliences[kept],
+        fluency=fluencies[kept],
+        holders=candidates.holders[kept],
+        shared=candidates.shared[kept][:, kept],
+        centres=unit(totals[kept]),
+    )
 
 
 def fluency(results: Results, candidates: Candidates) -> Floats:
@@ -57,16 +65,14 @@ def fluency(results: Results, candidates: Candidates) -> Floats:
     telling = np.where(tokens.asked[tokens.term], BREAK_TERM, topical)
     bound = np.zeros(len(candidates))
     for neighbour in (telling[start - 1], topical[start + lengths[candidates.phrase]]):
-        meetings = csr_array(
-            (np.sign(neighbour), (candidates.phrase, neighbour)), shape=(len(candidates), len(tokens.asked))
-        )
-        bound = np.maximum(bound, (meetings.max(axis=1).toarray() - 1).clip(0) if len(candidates) else 0)
+        phrase, meetings = candidates.meetings(neighbour)
+        np.maximum.at(bound, phrase, meetings - 1.0)
     whole = 1 - FRAGMENT_COST * bound / np.bincount(candidates.phrase, minlength=len(candidates))
     named = (candidates.terms != BREAK_TERM) & ~tokens.asked[candidates.terms]
     vagueness = (tokens.vague[candidates.terms] & named).sum(axis=1) / np.maximum(named.sum(axis=1), 1)
     length = np.where(tokens.asked[candidates.terms].any(axis=1), WITH_QUERY, LENGTH_FLUENCY[lengths - 1])
     # A passage starts with its caption or title, which names the subject.
-    place = start - np.searchsorted(tokens.result, tokens.result[start])
+    place = start - tokens.starts[tokens.result[start]]
     prominence = np.bincount(
         candidates.phrase, 1 / (1 + place / TITLE_WORDS), len(candidates)
     ) / candidates.holders.sum(axis=1)

@@ -4,7 +4,6 @@ import numpy as np
 
 from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import BREAK_TERM
 from picsense.tasks.vectors import Floats, Indices
 
 PROPERTIES = ("tfidf", "length", "ics", "ce", "ind")
@@ -21,19 +20,17 @@ def phrase_properties(results: Results, candidates: Candidates, totals: Floats |
     # The mean cosine of unit vectors to their centroid is the centroid's length.
     ics = np.linalg.norm(totals, axis=1) / sizes
 
-    shared = candidates.shared / sizes[:, None]
+    shared = np.divide(candidates.shared, sizes[:, None], dtype=np.float32)
     ce = -(shared * np.log(shared + (shared == 0))).sum(axis=1)
 
     terms, start = results.tokens.term, candidates.start
-    left = _entropy(candidates.phrase, terms[start - 1], occurrences)
-    right = _entropy(candidates.phrase, terms[start + candidates.lengths[candidates.phrase]], occurrences)
+    left = _entropy(candidates, terms[start - 1], occurrences)
+    right = _entropy(candidates, terms[start + candidates.lengths[candidates.phrase]], occurrences)
     return np.column_stack([tfidf, candidates.lengths, ics, ce, (left + right) / 2]).astype(np.float32)
 
 
-def _entropy(phrase: Indices, neighbour: Indices, occurrences: Indices) -> Floats:
+def _entropy(candidates: Candidates, neighbour: Indices, occurrences: Indices) -> Floats:
     """The entropy of each phrase's neighbours. Punctuation binds nothing, so each BREAK is a new word."""
-    bound = neighbour != BREAK_TERM
-    width = neighbour.max(initial=0) + 1
-    pairs, counts = np.unique(phrase[bound] * width + neighbour[bound], return_counts=True)
-    repeats = np.bincount(pairs // width, counts * np.log(counts), len(occurrences))
+    phrase, counts = candidates.meetings(neighbour)
+    repeats = np.bincount(phrase, counts * np.log(counts), len(occurrences))
     return np.log(occurrences) - repeats / occurrences

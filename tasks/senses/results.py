@@ -1,6 +1,6 @@
 """One query's results: what the stages that find its senses are given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from picsense.tasks.senses.evidence import result_vectors
-from picsense.tasks.senses.tokens import BREAK_TERM, Tokens
+from picsense.tasks.senses.tokens import Terms, Tokens
 from picsense.tasks.text.lexicon import Lexicon
-from picsense.tasks.vectors import Floats, unit
+from picsense.tasks.text.passages import Passages
+from picsense.tasks.vectors import Floats, without
 
 COMMON_SHARE = 0.12  # a term on this share of the collection's other images counts half
 
@@ -19,7 +20,7 @@ class Usual(NamedTuple):
     """What the collection's other images have in common, and so tells no senses apart."""
 
     meaning: Floats
-    term_numbers: Mapping[str, int]
+    terms: Terms
     term_shares: Floats  # of the images that hold each term
 
 
@@ -28,7 +29,7 @@ class Results:
     """Results in rank order. What the stages derive from them is computed once, on first use."""
 
     query: list[str]  # the words asked for
-    passages: Sequence[Sequence[str]]  # from `split_words`
+    passages: Passages
     lexicon: Lexicon
     meanings: Floats | None = None  # (n, d) sentence vectors of the passages
     looks: Floats | None = None  # (n, d) picture vectors; a row of zeros is no picture
@@ -42,20 +43,22 @@ class Results:
 
     @cached_property
     def tokens(self) -> Tokens:
-        return Tokens.read(self.passages, self.query, self.lexicon)
+        return Tokens.read(self.passages, self.lexicon.codes(self.query))
 
     @cached_property
     def vectors(self) -> Floats:
         """All the evidence on each result's sense: unit rows, or zeros where there is none."""
         meanings = self.meanings
         if self.usual and meanings is not None:
-            meanings = unit(meanings - self.usual.meaning) * meanings.any(axis=1, keepdims=True)
+            meanings = without(meanings, self.usual.meaning)
         return result_vectors(self.tokens, self.rarity, meanings, self.looks, self.meanings_hold_query)
 
     @cached_property
     def rarity(self) -> Floats:
         """By term: 1, or less for one that much of the collection holds."""
-        if not self.usual:
-            return np.ones(len(self.tokens.asked), np.float32)
-        numbers = [self.usual.term_numbers.get(term, BREAK_TERM) for term in self.tokens.term_numbers]
-        return 1 / (1 + self.usual.term_shares[numbers] / COMMON_SHARE)
+        terms = self.tokens.terms
+        shares = np.zeros(len(terms.keys), np.float32)
+        if self.usual:
+            known = self.usual.terms.find(terms.keys)
+            shares[terms.numbers] = self.usual.term_shares[known] * (known >= 0)
+        return 1 / (1 + shares / COMMON_SHARE)

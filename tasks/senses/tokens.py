@@ -1,15 +1,14 @@
 """A query's passages as arrays, so that all the counting is NumPy's."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from picsense.tasks.text.lexicon import Lexicon
-from picsense.tasks.text.words import BREAK
+from picsense.tasks.text.lexicon import BREAK_CODE, CODE, TOPICAL, VAGUE, term_keys
+from picsense.tasks.text.passages import Passages
 from picsense.tasks.vectors import Indices, Mask
 
 BREAK_TERM = 0
@@ -17,13 +16,26 @@ MIN_QUERY_OVERLAP = 0.2  # below this, the query's words are alternatives, as in
 
 
 @dataclass(frozen=True)
+class Terms:
+    """Some passages' terms, numbered as they first appear."""
+
+    keys: NDArray[np.uint64]  # sorted
+    numbers: Indices  # by key
+
+    def find(self, keys: NDArray[np.uint64]) -> Indices:
+        """The number of each term, or -1."""
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.numbers[places], -1)
+
+
+@dataclass(frozen=True)
 class Tokens:
     """All passages end to end, with a BREAK before and after each."""
 
-    spellings: list[str]
-    term_numbers: dict[str, int]
+    passages: Passages
+    terms: Terms
+    starts: Indices  # by result
     # By position:
-    word: Indices  # into `spellings`
     term: Indices
     result: Indices
     topical: Mask
@@ -33,31 +45,44 @@ class Tokens:
     counts: csr_array  # (results, terms), of topical words
 
     @classmethod
-    def read(cls, passages: Sequence[Sequence[str]], query: Sequence[str], lexicon: Lexicon) -> Self:
-        words = [BREAK, *chain.from_iterable((*passage, BREAK) for passage in passages)]
-        word_numbers, word = _number(words)
-        entries = lexicon.entries(list(word_numbers))
-        term_numbers, term_of_word = _number([entry.term for entry in entries])
-        topical = np.array([entry.topical for entry in entries])[word]
-        term = term_of_word[word]
-        vague = np.bincount(term, np.array([entry.vague for entry in entries])[word]) > np.bincount(term) / 2
-        result = np.repeat(np.arange(-1, len(passages)), [1, *(len(passage) + 1 for passage in passages)])
-        counts = csr_array(
-            (np.ones(topical.sum(), np.float32), (result[topical], term[topical])),
-            shape=(len(passages), len(term_numbers)),
+    def read(cls, passages: Passages, query: bytes = b"") -> Self:
+        """`query` is the codes of its words."""
+        stream = BREAK_CODE.join([b"", *passages.codes, b""]) if len(passages) else BREAK_CODE
+        codes = np.frombuffer(stream, CODE)
+        terms, term = _numbered(term_keys(stream))
+        lengths = np.array([len(own) // CODE.itemsize + 1 for own in passages.codes], np.intp)
+        result = np.repeat(np.arange(-1, len(passages)), np.append(1, lengths))
+        topical = codes & TOPICAL > 0
+        vague = np.bincount(term, codes & VAGUE > 0) > np.bincount(term) / 2
+        counts = tally(result[topical], term[topical], (len(passages), len(terms.keys)))
+        asked = _asked(np.setdiff1d(terms.find(term_keys(query)), -1), counts)
+        return cls(
+            passages, terms, lengths.cumsum() - lengths + 1, term, result, topical, vague, asked, counts
         )
-        query_terms = {term_numbers[term] for term in lexicon.terms(query) if term in term_numbers}
-        asked = _asked(sorted(query_terms), counts)
-        return cls(list(word_numbers), term_numbers, word, term, result, topical, vague, asked, counts)
+
+    def words(self, position: int, count: int) -> tuple[str, ...]:
+        """As they are spelled there."""
+        result = self.result[position]
+        start = position - self.starts[result]
+        return self.passages.words(result, start, start + count)
 
 
-def _number(items: list[str]) -> tuple[dict[str, int], Indices]:
-    """Number distinct items as they first appear; give each item's number too."""
-    numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
-    return numbers, np.fromiter(map(numbers.__getitem__, items), np.intp, len(items))
+def tally(rows: Indices, columns: Indices, shape: tuple[int, int]) -> csr_array:
+    """How often each pair occurs. NumPy sorts them in a third of the time that SciPy takes."""
+    cells, counts = np.unique(rows * shape[1] + columns, return_counts=True)
+    ends = np.searchsorted(cells, np.arange(shape[0] + 1) * shape[1])
+    return csr_array((counts.astype(np.float32), cells % shape[1], ends), shape)
 
 
-def _asked(query_terms: list[int], counts: csr_array) -> Mask:
+def _numbered(keys: NDArray[np.uint64]) -> tuple[Terms, Indices]:
+    distinct, places = np.unique(keys, return_inverse=True)
+    first = np.full(len(distinct), len(keys))
+    np.minimum.at(first, places, np.arange(len(keys)))
+    numbers = first.argsort().argsort()
+    return Terms(distinct, numbers), numbers[places]
+
+
+def _asked(query_terms: Indices, counts: csr_array) -> Mask:
     held = counts[:, query_terms].toarray() > 0
     held = held[:, held.any(axis=0)]
     alternatives = (

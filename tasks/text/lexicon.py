@@ -1,5 +1,6 @@
 """What words mean to a collection: which are one term, and which can name a topic."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +8,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from Stemmer import Stemmer
 
 from picsense.tasks.text.languages import (
@@ -18,10 +21,12 @@ from picsense.tasks.text.languages import (
     stop_words,
     vague_words,
 )
-from picsense.tasks.text.words import APOSTROPHES
+from picsense.tasks.text.words import APOSTROPHES, BREAK
 
 WORDS_REMEMBERED = 200_000
 LONGEST_WORD = 40
+CODE = np.dtype("<u8")  # of a word: the hash of its term, but for two bits that are these flags
+TOPICAL, VAGUE = 1, 2
 FILE_WORDS = frozenset(
     """avif bmp gif heic ico jpeg jpg png svg tif tiff webp asp aspx htm html pdf php
     http https www com org dsc dscf dscn img px""".split()  # noqa: SIM905
@@ -30,7 +35,7 @@ FILE_WORDS = frozenset(
 # Accents and optional vowel marks. Those of й, kana and Indic scripts make other letters, so they stay.
 _ACCENTS = re.compile("(?<!и)[\u0300-\u036f]|[\u0591-\u05c7\u064b-\u065f\u0640\u200c]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
-_CODE = re.compile(
+_SERIAL = re.compile(
     r"""^\d | \d{4} | \d\D+\d.*\D | ^[a-f]+\d[a-f\d]{4} | ^[a-f]{8,}$  # numbers, sizes, serials and hashes
     | ' | ^[ぁ-ヿ]$""",
     re.VERBOSE,
@@ -39,8 +44,11 @@ _CODE = re.compile(
 
 class Entry(NamedTuple):
     term: str
+    """Folded and stemmed: "Cats" and "cat" are one term, as are "Café" and "cafe"."""
     topical: bool
-    vague: bool
+    """False for BREAK, stop words, single letters, numbers, hashes and file extensions."""
+    code: bytes
+    """VAGUE marks words such as "new", "using" and "home", which are a last choice for a label."""
 
 
 @dataclass(frozen=True)
@@ -57,16 +65,10 @@ class Lexicon:
         return cls(detect_languages(word_counts))
 
     def terms(self, words: Sequence[str]) -> list[str]:
-        """Folded and stemmed: "Cats" and "cat" are one term, as are "Café" and "cafe"."""
         return [entry.term for entry in self.entries(words)]
 
-    def topical(self, words: Sequence[str]) -> list[bool]:
-        """False for BREAK, stop words, single letters, numbers, hashes and file extensions."""
-        return [entry.topical for entry in self.entries(words)]
-
-    def vague(self, words: Sequence[str]) -> list[bool]:
-        """True for words such as "new", "using" and "home": topical, but a last choice for a label."""
-        return [entry.vague for entry in self.entries(words)]
+    def codes(self, words: Sequence[str]) -> bytes:
+        return b"".join([entry.code for entry in self.entries(words)])
 
     def is_stop_word(self, word: str) -> bool:
         """True for function words only: a number or a code is no topic, but is worth searching for."""
@@ -78,8 +80,20 @@ class Lexicon:
         )
 
     def entries(self, words: Sequence[str]) -> list[Entry]:
-        """All three answers in one pass."""
         return list(map(_dictionary(self.languages), words))
+
+
+def _code(term: str, flags: int) -> bytes:
+    digest = hashlib.blake2b(term.encode(), digest_size=CODE.itemsize).digest()
+    return bytes([digest[0] & ~(TOPICAL | VAGUE) | flags]) + digest[1:]
+
+
+BREAK_CODE = _code(BREAK, VAGUE)
+
+
+def term_keys(codes: bytes) -> NDArray[np.uint64]:
+    """Equal for the words of one term."""
+    return np.frombuffer(codes, CODE) >> np.uint64(2)
 
 
 def fold(word: str) -> str:
@@ -100,19 +114,19 @@ def _look_up(languages: tuple[str, ...], word: str) -> Entry:
     script = script_of(folded)
     speech = _speech(languages, script)
     # A stemmer must not be shared between threads, and costs next to nothing to make.
-    term = Stemmer(speech.stemmer, 0).stemWord(folded) if speech.stemmer else folded
+    term = (speech.stemmer and Stemmer(speech.stemmer, 0).stemWord(folded)) or folded
     topical = (
         (1 if script in ("CJK", "HANGUL") else 2) <= len(folded) <= LONGEST_WORD
         and lower not in speech.stop_words
         and folded not in FILE_WORDS
-        and not _CODE.search(folded)
+        and not _SERIAL.search(folded)
     )
     vague = (
         not topical
         or lower in speech.vague_words
         or bool(speech.not_noun and speech.not_noun.fullmatch(word))
     )
-    return Entry(term or folded, topical, vague)
+    return Entry(term, topical, _code(term, TOPICAL * topical | VAGUE * vague))
 
 
 class _Speech(NamedTuple):

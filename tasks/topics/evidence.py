@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from picsense.tasks.vectors import Floats, Indices, spread, unit, unit_rows
+from picsense.tasks.vectors import Floats, Indices, spread, unit, unit_rows, without
 
 TERM_WEIGHT, PAGE_WEIGHT, MEANING_WEIGHT, LOOK_WEIGHT = 1.0, 1.5, 0.8, 0.9
 PAPER_LOOK_WEIGHT = 0.1  # colour and texture say little of a subject
@@ -61,14 +61,10 @@ class Evidence:
         dense = zip((MEANING_WEIGHT, look_weight), (self.meanings, self.looks), self._means, strict=True)
         return Rows(
             hstack([weight**0.5 * unit_rows(matrix[images]) for weight, matrix in sparse], "csr"),
-            np.hstack([weight**0.5 * _centred(matrix[images], mean) for weight, matrix, mean in dense]),
+            np.hstack([weight**0.5 * without(unit(matrix[images]), mean) for weight, matrix, mean in dense]),
         )
 
     @cached_property
     def _means(self) -> list[Floats]:
         sample = spread(len(self), ROWS_FOR_A_MEAN)
         return [unit(matrix[sample]).mean(axis=0) for matrix in (self.meanings, self.looks)]
-
-
-def _centred(vectors: NDArray[np.int8], mean: Floats) -> Floats:
-    return unit(unit(vectors) - mean) * vectors.any(axis=1, keepdims=True)

@@ -8,7 +8,8 @@ import numpy as np
 from picsense.tasks.senses.candidates import FEW_RESULTS, Candidates
 from picsense.tasks.senses.phrases import fluency
 from picsense.tasks.senses.results import Results
-from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.text.lexicon import Lexicon, term_keys
+from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.words import BREAK, split_words
 
 SECOND_PHRASE = 0.45  # of the first one's merit
@@ -21,9 +22,12 @@ def ranked_phrases(
     passages: Sequence[Sequence[str]], lexicon: Lexicon, ownership: Mapping[str, float]
 ) -> Ranked:
     """(merit, text), best first. `ownership` is, by stem, the share of a term's weight that lies in this topic."""
-    results = Results([], passages, lexicon)
+    results = Results([], Passages.read(passages, lexicon), lexicon)
     candidates = Candidates.find(results, most_share=1.0)
-    owned = np.array([ownership.get(stem, 1e-3 * (stem != BREAK)) for stem in results.tokens.term_numbers])
+    words = list({word for passage in passages for word in passage} - {BREAK})
+    owned = np.zeros(len(results.tokens.asked))
+    terms = results.tokens.terms.find(term_keys(lexicon.codes(words)))
+    owned[terms] = [ownership.get(stem, 1e-3) for stem in lexicon.terms(words)]
     shares = candidates.holders.sum(axis=1) / len(results)
     merits = shares * owned[candidates.terms].max(axis=1, initial=0) * fluency(results, candidates)
     best = np.argsort(-merits, kind="stable")[: min(20, np.count_nonzero(merits))]

@@ -48,8 +48,8 @@ class BregmanBubble:
             previous, labels = labels, _assign(points, centres, kept + int(slack))
             if slack < 1 and np.array_equal(labels, previous):
                 break
-            sizes = np.bincount(labels - NOISE, minlength=len(centres) + 1)[1:]
-            centres[sizes > 0] = sums(points, labels, len(centres))[sizes > 0] / sizes[sizes > 0, np.newaxis]
+            sizes = np.bincount(labels - NOISE, minlength=len(centres) + 1)[1:, np.newaxis]
+            np.divide(sums(points, labels, len(centres)), sizes, out=centres, where=sizes > 0)
         self.labels_, self.cluster_centers_ = labels, centres
         return self
 
@@ -73,10 +73,11 @@ class BregmanBubble:
 
 
 def _assign(points: Floats, centres: Floats, kept: int) -> NDArray[np.intp]:
-    distances = np.einsum("ij,ij->i", centres, centres) - 2 * (points @ centres.T)
+    distances = np.vecdot(centres, centres) - 2 * (points @ centres.T)
     labels = distances.argmin(axis=1)
-    nearest = distances[np.arange(len(points)), labels] + np.einsum("ij,ij->i", points, points)
-    labels[np.argsort(nearest, kind="stable")[kept:]] = NOISE
+    if kept < len(points):
+        nearest = distances[np.arange(len(points)), labels] + np.vecdot(points, points)
+        labels[nearest.argsort(kind="stable")[kept:]] = NOISE
     return labels
 
 

@@ -42,10 +42,19 @@ class Grouping:
 
 def group_images(looks: NDArray[Any], count: int | None = None) -> Grouping:
     """Group vectors (n, d) of any length, into `count` groups if that is given. Linear in n past ANCHORS."""
+    looks = _fewest_dimensions(looks)
     few = len(looks) < FEWEST_TO_SPLIT and not count
     labels = np.zeros(len(looks), np.intp) if few or len(looks) < 2 else _labels(looks, count)
     groups = _ranked(looks, labels) if len(looks) else []
     return Grouping(sorted(groups, key=lambda group: -group.importance), np.flatnonzero(labels == NOISE))
+
+
+def _fewest_dimensions(looks: NDArray[Any]) -> NDArray[Any]:
+    """n vectors need only n dimensions. Turned into those, they keep their cosines and cost less to compare."""
+    if 2 * len(looks) > looks.shape[1]:
+        return looks
+    rows = unit(looks).astype(np.float64)
+    return np.linalg.cholesky(rows @ rows.T + 1e-10 * np.eye(len(rows))).astype(np.float32)
 
 
 def _labels(looks: NDArray[Any], count: int | None) -> Indices:
@@ -61,7 +70,7 @@ def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     if count:
         is_stray &= (~is_stray).sum() >= count
         seeds[~is_stray] = _cut(smooth[~is_stray], "ward", count=count)
-    starts = np.unique(seeds[~is_stray], return_inverse=True)[1]
+    starts = _without_gaps(seeds[~is_stray])
     centres = sums(smooth[~is_stray], starts) / np.bincount(starts)[:, None]
     points = np.where(is_stray[:, None], plain, smooth)  # smoothing would make a stray look like a member
     found = (
@@ -77,11 +86,9 @@ def smoothed(vectors: Floats, neighbours: Floats | None = None) -> Floats:
     for _ in range(SMOOTHINGS):
         neighbours = _neighbours(vectors) if neighbours is None else neighbours
         # Weights fall away towards the farthest neighbour, so that a small group is not drawn into others.
-        least = np.where(neighbours > 0, neighbours, 1).min(axis=1, keepdims=True)
-        vectors, neighbours = (
-            unit(vectors + NEIGHBOUR_WEIGHT * shares(np.maximum(neighbours - FALL * least, 0)) @ vectors),
-            None,
-        )
+        least = (neighbours + (neighbours == 0)).min(axis=1, keepdims=True)
+        weights = shares(np.maximum(neighbours - FALL * least, 0), NEIGHBOUR_WEIGHT)
+        vectors, neighbours = unit(vectors + weights @ vectors), None
     return vectors
 
 
@@ -100,13 +107,17 @@ def _cut(vectors: Floats, method: str, width: float = np.inf, count: int = 1) ->
         groups[made] = size + np.arange(len(made))[:, None]
         while (groups != (above := groups[groups])).any():
             groups = above
-    return np.unique(groups[:size], return_inverse=True)[1]
+    return _without_gaps(groups[:size])
+
+
+def _without_gaps(labels: Indices) -> Indices:
+    return (np.bincount(labels) > 0).cumsum()[labels] - 1
 
 
 def _strays(vectors: Floats, neighbours: Floats, labels: Indices) -> Mask:
     """A picture fits its group if it is like the other members, and if its neighbours are members too."""
     sizes = np.bincount(labels)[labels]
-    likeness = (np.einsum("ij,ij->i", sums(vectors, labels)[labels], vectors) - 1) / (sizes + 3)
+    likeness = (np.vecdot(sums(vectors, labels)[labels], vectors) - 1) / (sizes + 3)
     fit = likeness + (shares(neighbours) * (labels[:, None] == labels)).sum(axis=1)
     ordered, middle = np.sort(fit), len(fit) // 2
     least = ordered[middle] - STRANGE * max(np.sort(np.abs(fit - ordered[middle]))[middle], LEAST_SPREAD)
@@ -128,17 +139,16 @@ def _extended(looks: NDArray[Any], middle: Floats, anchors: Floats, labels: Indi
 
 def _ranked(looks: NDArray[Any], labels: Indices) -> list[Group]:
     pieces = [slice(start, start + ROWS_AT_ONCE) for start in range(0, len(looks), ROWS_AT_ONCE)]
-    count, sizes = labels.max() + 1, np.bincount(labels[labels != NOISE])
-    centres = (
-        sum(sums(unit(looks[rows]), labels[rows], count) for rows in pieces) / np.maximum(sizes, 1)[:, None]
-    )
-    centres = centres.astype(np.float32)
-    distances = np.concatenate(
-        [np.square(unit(looks[rows]) - centres[labels[rows]]).sum(axis=1) for rows in pieces]
-    )
+    sizes = np.bincount(labels[labels != NOISE])
+    totals = sum(sums(unit(looks[rows]), labels[rows], len(sizes)) for rows in pieces)
+    centres = np.divide(totals, np.maximum(sizes, 1)[:, None], dtype=np.float32)
+    offsets = (unit(looks[rows]) - centres[labels[rows]] for rows in pieces)
+    distances = np.concatenate([np.vecdot(offset, offset) for offset in offsets])
     order = np.lexsort((distances, labels))[len(labels) - sizes.sum() :]
+    deviations = np.sqrt(np.bincount(labels[order], distances[order]) / np.maximum(sizes, 1))
+    importances = sizes / np.maximum(deviations, LEAST_DEVIATION)
     return [
-        Group(len(members) / max(math.sqrt(distances[members].mean()), LEAST_DEVIATION), members)
-        for members in np.split(order, sizes.cumsum()[:-1])
-        if len(members)
+        Group(importance, order[end - size : end])
+        for importance, size, end in zip(importances.tolist(), sizes, sizes.cumsum(), strict=True)
+        if size
     ]

@@ -12,12 +12,14 @@ from picsense.tasks.senses.ngd import ngd
 from picsense.tasks.senses.properties import phrase_properties
 from picsense.tasks.senses.results import Results
 from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.words import split_words
 from picsense.tasks.vectors import unit
 
 
 def results(texts, **evidence):
-    return Results(["jaguar"], [split_words(text) for text in texts], Lexicon(("en",)), **evidence)
+    lexicon = Lexicon(("en",))
+    return Results(["jaguar"], Passages.read(list(map(split_words, texts)), lexicon), lexicon, **evidence)
 
 
 def senses(found):

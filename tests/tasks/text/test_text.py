@@ -27,14 +27,13 @@ def test_each_language_is_detected_split_stemmed_and_stopped(language, text, one
     assert lexicon.languages == (language,)
     assert {one, stop_word} <= set(words)
     assert lexicon.terms([one]) == lexicon.terms([other])
-    assert lexicon.topical([one, stop_word]) == [True, False]
+    assert [entry.topical for entry in lexicon.entries([one, stop_word])] == [True, False]
     assert join_words(words) == text
 
 
 def test_numbers_hashes_and_extensions_name_no_topic():
-    assert Lexicon(("en",)).topical(["4", "2019", "3fa9c2e1", "jpg", "DSC", "x", "mp3"]) == [False] * 6 + [
-        True
-    ]
+    entries = Lexicon(("en",)).entries(["4", "2019", "3fa9c2e1", "jpg", "DSC", "x", "mp3"])
+    assert [entry.term for entry in entries if entry.topical] == ["mp3"]
 
 
 @given(st.text())
