@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,3 +123,16 @@ def milliseconds(action: Callable[[], object], times: int = 9) -> float:
         action()
         readings.append(1000 * (time.perf_counter() - start))
     return median(readings[1:])
+
+
+def in_turn(ours: Callable[[], float], theirs: Callable[[], float], rounds: int) -> list[tuple[float, ...]]:
+    """Each side's readings. Taken in turn, they share whatever else slows the machine."""
+    return list(zip(*((ours(), theirs()) for _ in range(rounds)), strict=True))
+
+
+def listed(readings: Sequence[float]) -> str:
+    return f"{median(readings):.1f} ({min(readings):.1f} to {max(readings):.1f})"
+
+
+def ratio(slower: Sequence[float], faster: Sequence[float]) -> str:
+    return f"{median(slower) / median(faster):.2f} times"

@@ -11,7 +11,7 @@ import httpx
 import numpy as np
 import psutil
 
-from benchmarks.bench import Bench, cost, memory, milliseconds
+from benchmarks.bench import Bench, cost, in_turn, listed, memory, milliseconds, ratio
 from benchmarks.photos import photos
 from benchmarks.synthetic import QUERY, image_of, synthetic
 from picsense import Collection
@@ -60,12 +60,15 @@ def _peer_seconds(bench: Bench, method: str, collection: Collection, ids: list[s
 def search(bench: Bench) -> Iterator[str]:
     """/api/search for 1,000 results, beside scikit-learn and UMAP with HDBSCAN, which are handed the vectors."""
     collection = Collection(synthetic(bench, 10_000))
+    ids = collection.search(QUERY).images
     with served(collection.folder) as (client, _):
-        ours = milliseconds(lambda: client.get(f"search?q={QUERY}"), 21)
-    yield f"picsense {ours:.0f} ms"
-    for method in ("k_means", "umap_hdbscan"):
-        theirs = 1000 * _peer_seconds(bench, method, collection, collection.search(QUERY).images)
-        yield f"{method} {theirs:.0f} ms: {theirs / ours:.2f} times"
+        for method, rounds in (("k_means", 9), ("umap_hdbscan", 1)):
+            ours, theirs = in_turn(
+                lambda: milliseconds(lambda: client.get(f"search?q={QUERY}")),
+                lambda method=method: 1000 * _peer_seconds(bench, method, collection, ids),
+                rounds,
+            )
+            yield f"picsense {listed(ours)} ms; {method} {listed(theirs)} ms: {ratio(theirs, ours)}"
 
 
 def topics(bench: Bench) -> Iterator[str]:

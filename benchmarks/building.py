@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.bench import Bench, Cost, cost, milliseconds
+from benchmarks.bench import Bench, Cost, cost, in_turn, listed, milliseconds, ratio
 from benchmarks.photos import COUNT, photos, url_table
 from benchmarks.synthetic import synthetic
 from picsense import Collection
@@ -51,21 +51,24 @@ def _run(bench: Bench, table: Path, address: str, *options: object) -> Cost:
     return cost(*PICSENSE, "run", table, "-c", bench.empty("out"), "--allow-host", address, *options)
 
 
+def _download(bench: Bench, table: Path, layout: str) -> Cost:
+    return cost(*bench.peer("img2dataset", "download"), table, bench.empty("out"), layout, PROCESSES, THREADS)
+
+
 def paper_run(bench: Bench) -> Iterator[str]:
     """`run --features paper` on 20,000 JPEGs, beside img2dataset."""
+    costs = []
+
+    def run() -> float:
+        costs.append(_run(bench, table, address, "--features", "paper"))
+        assert costs[-1].printed.startswith(f"{COUNT:,} images")
+        return costs[-1].seconds
+
     with bench.nginx(photos(bench)) as address:
         table = url_table(bench, address, range(COUNT), captions=False)
-        ours = _run(bench, table, address, "--features", "paper")
-        yield f"picsense {ours}; {ours.printed.splitlines()[0]}"
-        theirs = cost(
-            *bench.peer("img2dataset", "download"),
-            table,
-            bench.empty("out"),
-            "webdataset",
-            PROCESSES,
-            THREADS,
-        )
-    yield f"img2dataset {theirs}: {theirs.seconds / ours.seconds:.2f} times"
+        ours, theirs = in_turn(run, lambda: _download(bench, table, "webdataset").seconds, 3)
+    yield f"picsense {listed(ours)} s; img2dataset {listed(theirs)} s: {ratio(theirs, ours)}"
+    yield f"picsense's last run: {costs[-1]}"
 
 
 def neural_run(bench: Bench) -> Iterator[str]:
@@ -77,17 +80,9 @@ def neural_run(bench: Bench) -> Iterator[str]:
         table = url_table(bench, address, range(5000), captions=True)
         ours = _run(bench, table, address)
         yield f"picsense {ours}"
-        download = cost(
-            *bench.peer("img2dataset", "download"),
-            table,
-            out := bench.empty("out"),
-            "files",
-            PROCESSES,
-            THREADS,
-        )
-        models = cost(*embed, table, out)
-        ratio = (download.seconds + models.seconds) / ours.seconds
-        yield f"img2dataset {download}; PyTorch {models}: {ratio:.2f} times"
+        download, models = _download(bench, table, "files"), cost(*embed, table, bench.work / "out")
+        theirs = download.seconds + models.seconds
+        yield f"img2dataset {download}; PyTorch {models}: {theirs / ours.seconds:.2f} times"
         grown = shutil.copytree(large, bench.empty("out"), dirs_exist_ok=True)
         added = cost(
             *PICSENSE,

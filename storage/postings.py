@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from picsense.storage.database import NUMBERS, Database, arrays, column, listed, value, vectors
 from picsense.storage.records import BLOCKS
 
+TERM = "SELECT term FROM terms WHERE stem = ?"
+
 
 @dataclass(frozen=True)
 class Entries:
@@ -43,18 +45,19 @@ def entry_blocks(db: Database) -> tuple[NDArray[Any], ...]:
 
 
 def term_number(db: Database, stem: str) -> int | None:
-    return value(db, "SELECT term FROM terms WHERE stem = ?", stem)
+    return value(db, TERM, stem)
 
 
 def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
     """(paragraph, position) of a term, in order."""
-    return arrays(db, "SELECT paragraph, position FROM postings WHERE term = ?", term_number(db, stem))
+    return arrays(db, f"SELECT paragraph, position FROM postings WHERE term = ({TERM})", stem)
 
 
 def entries(db: Database, numbers: Sequence[int]) -> Entries:
     sql = f"SELECT entry, image, words, codes, meaning, look FROM entries WHERE entry IN ({NUMBERS})"
     found = {row[0]: row for row in db.execute(sql, [listed(numbers)]).fetchall()}
-    images, words, codes, meanings, looks = ([found[n][place] for n in numbers] for place in range(1, 6))
+    ordered = [found[number] for number in numbers]
+    images, words, codes, meanings, looks = ([row[place] for row in ordered] for place in range(1, 6))
     return Entries(images, words, codes, vectors(meanings), vectors(looks))
 
 

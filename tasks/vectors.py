@@ -15,10 +15,11 @@ NOISE = -1  # the label of a row in no cluster
 TINY = 1e-12  # a squared length that counts as none
 
 
-def unit(rows: NDArray[Any]) -> Floats:
+def unit(rows: NDArray[Any], out: Floats | None = None) -> Floats:
     """Rows of length one, in single precision; rows of zeros stay so."""
-    rows = np.asarray(rows, np.float32)
-    return rows * _inverse_lengths(rows)[..., None]
+    if rows.dtype != np.float32:
+        rows = out = rows.astype(np.float32)
+    return np.multiply(rows, _inverse_lengths(rows)[..., None], out=out)
 
 
 def without(rows: Floats, common: Floats) -> Floats:

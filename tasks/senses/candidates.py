@@ -17,7 +17,7 @@ from picsense.tasks.vectors import Floats, Indices, Mask
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
 MAX_SHARE = 0.9  # of the results; a term on more is the site's name or the like
-SPELLINGS_READ = 15
+SPELLINGS_READ = 9
 FEW_RESULTS = 10  # among so few, a phrase counts though one result holds it, or all
 
 
@@ -42,12 +42,12 @@ class Candidates:
         enough = int((sizes >= _min_holders(results)).sum())
         kept = np.sort(np.argsort(-sizes, kind="stable")[: min(enough, MAX_CANDIDATES)])
 
-        number = np.full(len(keys), -1)
+        number = np.full(len(keys), len(kept), np.int16)  # short numbers sort by counting
         number[kept] = np.arange(len(kept))
-        order = np.flatnonzero(number[phrase] >= 0)
-        order = order[np.argsort(phrase[order], kind="stable")]
+        numbers = number[phrase]
+        order = numbers.argsort(kind="stable")[: np.count_nonzero(numbers < len(kept))]
         kept_terms = np.column_stack(np.unravel_index(keys[kept], shape))
-        return cls(kept_terms, holders[kept], number[phrase[order]], start[order])
+        return cls(kept_terms, holders[kept], numbers[order].astype(np.intp), start[order])
 
     def __len__(self) -> int:
         return len(self.terms)

@@ -52,7 +52,9 @@ def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: 
     sample = meanings[anchors]
     gram = sample @ sample.T + QUERY_RIDGE * np.eye(len(sample), dtype=np.float32)
     query = unit(np.linalg.solve(gram, np.sqrt(share[anchors], dtype=np.float32)) @ sample)
-    return meanings - np.outer(removed * (meanings @ query), query)
+    rest = np.outer(-removed * (meanings @ query), query)
+    rest += meanings
+    return rest
 
 
 def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
@@ -81,4 +83,5 @@ def _smoothed(vectors: Floats, anchors: Indices) -> Floats:
     weights = shares(nearest(_likeness(vectors, anchors), count), NEIGHBOUR_WEIGHT)
     rows, places = np.divmod(np.flatnonzero(weights > 0), len(anchors))
     around = csr_array((weights[rows, places], (rows, anchors[places])), (len(vectors),) * 2) @ vectors
-    return unit(np.add(around, vectors, out=around))
+    around += vectors
+    return unit(around, out=around)

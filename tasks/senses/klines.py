@@ -26,15 +26,15 @@ class KLines:
             raise ValueError(f"X must be a finite matrix with at least n_clusters={self.n_clusters} rows")
         self.lines_ = _spread_lines(rows, self.n_clusters, np.random.default_rng(self.random_state))
         self.labels_ = self.predict(rows)
-        changed = np.unique(self.labels_)
+        changed = self.labels_.tolist()
         for _ in range(self.max_iter):
-            for line in np.intersect1d(changed, self.labels_):
+            for line in set(changed).intersection(self.labels_.tolist()):
                 self.lines_[line] = _main_direction(rows[self.labels_ == line])
             before, self.labels_ = self.labels_, self.predict(rows)
             moved = before != self.labels_
             if not moved.any():
                 break
-            changed = np.union1d(before[moved], self.labels_[moved])
+            changed = [*before[moved], *self.labels_[moved]]
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:

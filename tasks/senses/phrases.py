@@ -1,6 +1,7 @@
 """PSRC: a query's key phrases, ranked by salience."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,19 +41,23 @@ class Phrases:
 
 
 def find_phrases(results: Results) -> Phrases:
-    candidates = Candidates.find(results)
-    totals = candidates.holders @ results.vectors
+    _ = results.tokens  # both threads need them
+    with ThreadPoolExecutor(1) as aside:
+        vectors = aside.submit(lambda: results.vectors)
+        candidates = Candidates.find(results)
+        fluencies = fluency(results, candidates)
+        shared = candidates.shared
+        totals = candidates.holders @ vectors.result()
     properties = phrase_properties(results, candidates, totals)
     saliences = salience(properties, results.salience_weights)
-    fluencies = fluency(results, candidates)
-    kept = _distinct(candidates.shared, np.argsort(-saliences, kind="stable"), fluencies)
+    kept = _distinct(shared, np.argsort(-saliences, kind="stable"), fluencies)
     return Phrases(
         text=lambda number: candidates.text(kept[number], results.tokens),
         properties=properties[kept],
         salience=saliences[kept],
         fluency=fluencies[kept],
         holders=candidates.holders[kept],
-        shared=candidates.shared[kept][:, kept],
+        shared=shared[kept][:, kept],
         centres=unit(totals[kept]),
     )
 
@@ -60,11 +65,11 @@ def find_phrases(results: Results) -> Phrases:
 def fluency(results: Results, candidates: Candidates) -> Floats:
     """How well each phrase reads as a label. A fragment, such as "United", mostly stands in a longer phrase."""
     tokens, start, lengths = results.tokens, candidates.start, candidates.lengths
-    topical = np.where(tokens.topical, tokens.term, BREAK_TERM)
+    topical = tokens.term * tokens.topical  # BREAK_TERM elsewhere
     # The query may go before, and not be missed.
-    telling = np.where(tokens.asked[tokens.term], BREAK_TERM, topical)
+    telling = topical[start - 1] * ~tokens.asked[tokens.term[start - 1]]
     bound = np.zeros(len(candidates))
-    for neighbour in (telling[start - 1], topical[start + lengths[candidates.phrase]]):
+    for neighbour in (telling, topical[start + lengths[candidates.phrase]]):
         phrase, meetings = candidates.meetings(neighbour)
         np.maximum.at(bound, phrase, meetings - 1.0)
     whole = 1 - FRAGMENT_COST * bound / np.bincount(candidates.phrase, minlength=len(candidates))

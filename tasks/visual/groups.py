@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 
 from picsense.tasks.vectors import NOISE, Floats, Indices, Mask, nearest, shares, spread, sums, unit
 from picsense.tasks.visual.bubbles import BregmanBubble
@@ -25,6 +26,9 @@ STRANGE = 4.0  # a stray lies this many median deviations below the median pictu
 LEAST_SPREAD = 0.06
 MOST_STRAYS = 0.09
 PRESSURE_RATE = 0.3
+ROUNDING = (
+    3e-4  # more than the errors in a row of cosines add up to, so that copies leave it positive definite
+)
 LEAST_DEVIATION = 0.1  # keeps the importance of identical pictures finite
 
 
@@ -53,15 +57,17 @@ def _fewest_dimensions(looks: NDArray[Any]) -> NDArray[Any]:
     """n vectors need only n dimensions. Turned into those, they keep their cosines and cost less to compare."""
     if 2 * len(looks) > looks.shape[1]:
         return looks
-    rows = unit(looks).astype(np.float64)
-    return np.linalg.cholesky(rows @ rows.T + 1e-10 * np.eye(len(rows))).astype(np.float32)
+    rows = unit(looks)
+    cosines = rows @ rows.T
+    np.fill_diagonal(cosines, 1 + ROUNDING)
+    return np.linalg.cholesky(cosines)
 
 
 def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     anchors = spread(len(looks), ANCHORS)
     plain = unit(looks[anchors])
-    middle = plain.mean(axis=0)
-    middle *= min(CENTRING, MOST_REMOVED / max(float(np.linalg.norm(middle)), 1e-6))
+    middle = plain.sum(axis=0) / len(plain)
+    middle *= min(CENTRING, MOST_REMOVED / max(math.sqrt(middle @ middle), 1e-6))
     plain = unit(plain - middle)
     neighbours = _neighbours(plain)
     smooth = smoothed(plain, neighbours)
@@ -102,7 +108,7 @@ def _cut(vectors: Floats, method: str, width: float = np.inf, count: int = 1) ->
     """Merge until the groups are `width` apart, or `count` are left."""
     size, groups = len(vectors), np.arange(2 * len(vectors))
     if size > 1:
-        merges = linkage(np.maximum(1 - vectors @ vectors.T, 0)[~np.tri(size, dtype=bool)], method)
+        merges = linkage(np.maximum(1 - squareform(vectors @ vectors.T, checks=False), 0), method)
         made = merges[: min(int((merges[:, 2] <= width).sum()), max(size - count, 0)), :2].astype(np.intp)
         groups[made] = size + np.arange(len(made))[:, None]
         while (groups != (above := groups[groups])).any():
