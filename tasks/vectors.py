@@ -70,6 +70,13 @@ def sums(rows: Floats, labels: Indices, count: int | None = None) -> Floats:
     return (clusters[:, None] == labels).astype(rows.dtype) @ rows
 
 
+def mutual_likeness(rows: Floats) -> Floats:
+    """The cosines of unit rows, but 0 for each with itself."""
+    likeness = rows @ rows.T
+    np.fill_diagonal(likeness, 0)
+    return likeness
+
+
 def nearest(likeness: Floats, count: int) -> Floats:
     """Zero but for each row's `count` greatest values, with their ties, where they are positive."""
     place = max(likeness.shape[1] - count, 0)

@@ -4,7 +4,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from picsense.tasks.senses.tokens import Tokens
-from picsense.tasks.vectors import Floats, Indices, joined, nearest, shares, spread, unit, without
+from picsense.tasks.vectors import (
+    Floats,
+    Indices,
+    joined,
+    mutual_likeness,
+    nearest,
+    shares,
+    spread,
+    unit,
+    without,
+)
 
 TERMS_KEPT = 384
 TERM_WEIGHT = 0.4
@@ -62,7 +72,7 @@ def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
     if len(both) < 2 * NEIGHBOURS:
         return 1.0
     both = both[spread(len(both), ANCHORS)]
-    in_words, in_looks = (_likeness(unit(rows[both]), np.arange(len(both))) for rows in (texts, looks))
+    in_words, in_looks = (mutual_likeness(unit(rows[both])) for rows in (texts, looks))
     by_looks, by_words = (
         (shares(nearest(likeness, 3)) * in_words).sum() / len(both) - in_words.mean()
         for likeness in (in_looks, in_words)
@@ -70,18 +80,16 @@ def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
     return float(np.clip(2 * by_looks / max(by_words, 1e-6), 0, 1)) ** 2
 
 
-def _likeness(vectors: Floats, anchors: Indices) -> Floats:
-    likeness = vectors @ vectors[anchors].T
-    likeness[anchors, np.arange(len(anchors))] = 0
-    return likeness
-
-
 def _smoothed(vectors: Floats, anchors: Indices) -> Floats:
+    """Each row drawn towards the nearest of the anchors, other than itself."""
     if len(anchors) < 2:
         return vectors
     count = int(np.clip(len(anchors) // 5, 1, NEIGHBOURS))
-    weights = shares(nearest(_likeness(vectors, anchors), count), NEIGHBOUR_WEIGHT)
-    rows, places = np.divmod(np.flatnonzero(weights > 0), len(anchors))
-    around = csr_array((weights[rows, places], (rows, anchors[places])), (len(vectors),) * 2) @ vectors
+    fixed = vectors[anchors]
+    likeness = vectors @ fixed.T
+    likeness[anchors, np.arange(len(anchors))] = 0
+    weights = shares(nearest(likeness, count), NEIGHBOUR_WEIGHT)
+    cells = np.divmod(np.flatnonzero(weights > 0), len(anchors))
+    around = csr_array((weights[cells], cells), weights.shape) @ fixed
     around += vectors
     return unit(around, out=around)

@@ -41,24 +41,23 @@ class Phrases:
 
 
 def find_phrases(results: Results) -> Phrases:
-    _ = results.tokens  # both threads need them
-    with ThreadPoolExecutor(1) as aside:
-        vectors = aside.submit(lambda: results.vectors)
+    tokens = results.tokens
+    with ThreadPoolExecutor(1) as aside:  # the vectors take as long as all the counting
+        aside.submit(lambda: results.vectors)
         candidates = Candidates.find(results)
+        totals = aside.submit(lambda: candidates.holders @ results.vectors).result
         fluencies = fluency(results, candidates)
-        shared = candidates.shared
-        totals = candidates.holders @ vectors.result()
-    properties = phrase_properties(results, candidates, totals)
+        properties = phrase_properties(results, candidates, totals)
     saliences = salience(properties, results.salience_weights)
-    kept = _distinct(shared, np.argsort(-saliences, kind="stable"), fluencies)
+    kept = _distinct(candidates.shared, np.argsort(-saliences, kind="stable"), fluencies)
     return Phrases(
-        text=lambda number: candidates.text(kept[number], results.tokens),
+        text=lambda number: candidates.text(kept[number], tokens),
         properties=properties[kept],
         salience=saliences[kept],
         fluency=fluencies[kept],
         holders=candidates.holders[kept],
-        shared=shared[kept][:, kept],
-        centres=unit(totals[kept]),
+        shared=candidates.shared[kept][:, kept],
+        centres=unit(totals()[kept]),
     )
 
 

@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from picsense.tasks.vectors import NOISE, Floats, Indices, Mask, nearest, shares, spread, sums, unit
+from picsense.tasks.vectors import (
+    NOISE,
+    Floats,
+    Indices,
+    Mask,
+    mutual_likeness,
+    nearest,
+    shares,
+    spread,
+    sums,
+    unit,
+)
 from picsense.tasks.visual.bubbles import BregmanBubble
 
 ANCHORS = 3000  # the bubbles are fitted on at most this many pictures, and the rest then join them
@@ -99,9 +110,8 @@ def smoothed(vectors: Floats, neighbours: Floats | None = None) -> Floats:
 
 
 def _neighbours(vectors: Floats) -> Floats:
-    likeness = vectors @ vectors.T
-    np.fill_diagonal(likeness, 0)
-    return nearest(likeness, min(max(len(vectors) // 8, round(math.sqrt(len(vectors)) * 0.8)), NEIGHBOURS))
+    count = min(max(len(vectors) // 8, round(math.sqrt(len(vectors)) * 0.8)), NEIGHBOURS)
+    return nearest(mutual_likeness(vectors), count)
 
 
 def _cut(vectors: Floats, method: str, width: float = np.inf, count: int = 1) -> Indices:
