@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from picsense.storage.errors import PicsenseError
-from picsense.storage.pictures import PictureFiles, write_whole
+from picsense.storage.pictures import PictureFiles
 from picsense.tasks.models.catalogue import DINOV2
 from picsense.tasks.threads import in_threads
 from picsense.tasks.visual import paper
-from picsense.tasks.visual.decode import Decoded, UndecodableError, decode, read_picture
+from picsense.tasks.visual.decode import Decoded, UndecodableError, decode
 from picsense.tasks.visual.flags import quality_flags
 from picsense.tasks.visual.palette import is_monochrome, main_colour
 from picsense.tasks.visual.sketch import content_box, draw_sketch, fingerprint
@@ -97,10 +97,12 @@ class Describer:
 
     def _describe_stored(self, files: PictureFiles, image: str) -> Description | Undecodable:
         try:
-            description, thumbnail = self.described(read_picture(files.original(image)), image)
+            description, thumbnail = self.described(files.read(image), image)
         except UndecodableError as error:
             return Undecodable(image, str(error))
-        write_whole(files.thumbnail(image), thumbnail)
+        except OSError as error:
+            return Undecodable(image, f"unreadable: {error.strerror}")
+        files.store_thumbnail(image, thumbnail)
         return description
 
     def _description(self, image: str, file_size: int, decoded: Decoded) -> Description:

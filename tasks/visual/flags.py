@@ -45,10 +45,11 @@ def _levels(grey: NDArray[np.uint8], shares: tuple[float, ...]) -> NDArray[np.in
 def sharp_share(grey: NDArray[np.uint8]) -> float:
     """The share of sharp edges among those that every fourth row crosses."""
     edges = sharp = 0
-    for row in grey[::4]:
-        for x in range(EDGE_REACH, len(row) - EDGE_REACH):
-            height = abs(float(row[x + EDGE_REACH]) - float(row[x - EDGE_REACH]))
-            step = abs(float(row[x + 1]) - float(row[x]))
+    for y in range(0, len(grey), 4):
+        row = grey[y].astype(np.int16)  # side by side and indexed from 0, so that the loop vectorises
+        for x in range(len(row) - 2 * EDGE_REACH):
+            height = abs(row[x + 2 * EDGE_REACH] - row[x])
+            step = abs(row[x + EDGE_REACH + 1] - row[x + EDGE_REACH])
             edges += height >= EDGE_HEIGHT
             sharp += (height >= EDGE_HEIGHT) & (step >= SHARP_STEP * height)
     return sharp / max(edges, 1)
