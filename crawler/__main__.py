@@ -15,6 +15,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every whole record is on disk, so there is nothing to tidy
     logging.disable(logging.ERROR)  # whatever went wrong with an address is in its `Skip`
     gc.set_threshold(50_000)  # requests leave few cycles, and looking for them took an eighth of a crawl
+    os.nice(8)  # downloads then fill the gaps in the work on the pictures, and do not run far ahead of it
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:

@@ -5,8 +5,10 @@ Paths are strings within this module: for a photo's few files, pathlib costs a t
 
 import hashlib
 import os
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from io import FileIO
 from pathlib import Path
 
 ID_LENGTH = 16  # hexadecimal digits: 64 bits, so an id is also a nearest-neighbour index's key
@@ -35,6 +37,15 @@ def _write(path: str, content: bytes) -> None:
         file.write(content)
 
 
+def _uncache(file: FileIO) -> None:
+    """Linux starts to write the file out, or if that is done, frees its memory for the next one.
+
+    An original is read once. Cached, a run's gigabytes of them would push out what other programs need.
+    """
+    if sys.platform == "linux":
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 @dataclass(frozen=True)
 class PictureFiles:
     """The originals and thumbnails in a collection's folder."""
@@ -52,11 +63,15 @@ class PictureFiles:
         image = image_id(content)
         if not os.access(path := self._original(image), os.F_OK):
             write_whole(path, content)
+            with open(path, "rb", buffering=0) as file:
+                _uncache(file)
         return image
 
     def read(self, image: str) -> bytes:
         with open(self._original(image), "rb", buffering=0) as file:
-            return file.read()
+            content = file.read()
+            _uncache(file)
+        return content
 
     def store_thumbnail(self, image: str, content: bytes) -> None:
         """Nothing reads it until its picture is committed, so one that was cut short is simply made again."""
