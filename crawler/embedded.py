@@ -56,6 +56,8 @@ class Said:
     @classmethod
     def of(cls, *sources: Fields) -> "Said":
         """The first source to give a field wins."""
+        if not any(sources):
+            return cls()
         fields: Fields = {}
         for source in reversed(sources):
             fields |= {

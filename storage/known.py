@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import pyarrow.parquet as pq
-
 
 class KnownDocument(NamedTuple):
     version: str | None
@@ -40,4 +38,6 @@ class Known:
 
 
 def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
+    import pyarrow.parquet as pq  # a new source does without
+
     return zip(*pq.ParquetFile(path).read().to_pydict().values(), strict=True)
