@@ -34,6 +34,7 @@ from picsense.storage.layout import Layout, default_folder
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.searches import saved_queries
 from picsense.storage.topics import Topic, topic_edges, topics_of
+from picsense.tasks.choices import Features
 from picsense.tasks.curation.edits import edited_search, edited_topics
 from picsense.tasks.search import assistance
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, visual_groups
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from picsense.tasks.export.write import ExportSummary
-    from picsense.tasks.index.plan import Features
     from picsense.tasks.index.summary import RunSummary
 
 StrPath = str | os.PathLike[str]
@@ -76,7 +76,7 @@ class Collection:
         self,
         *sources: StrPath,
         queries: Sequence[str] = (),
-        features: "Features | None" = None,
+        features: Features | None = None,
         topics: int | None = None,
         seed: int | None = None,
         dask: str | None = None,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from itertools import starmap
 
 from prefect.artifacts import create_markdown_artifact
 
@@ -15,13 +16,13 @@ MOST_LINES = 20
 def leave_artifact(key: str, sections: Mapping[str, Mapping[str, object] | Iterable[str]]) -> None:
     lines = [f"[Open the web app]({os.environ.get(WEB_ADDRESS, USUAL_WEB_ADDRESS)})"]
     for title, section in sections.items():
-        items = (
-            [f"{name}: {value}" for name, value in section.items()]
-            if isinstance(section, Mapping)
-            else list(section)
-        )
+        items = list(starmap(_line, section.items()) if isinstance(section, Mapping) else section)
         lines += [f"\n## {title}\n", *(f"- {_plain(item)}" for item in items[:MOST_LINES])] if items else []
     create_markdown_artifact("\n".join(lines), key=f"picsense-{key}")
+
+
+def _line(name: str, value: object) -> str:
+    return f"{name}: {'; '.join(value) if isinstance(value, list) else value}"
 
 
 def _plain(text: str) -> str:

@@ -14,10 +14,10 @@ from picsense.storage.errors import PicsenseError, UsageError
 from picsense.storage.evaluations import store_evaluation
 from picsense.storage.layout import Layout
 from picsense.storage.searches import saved_queries
-from picsense.tasks.evaluation.experiments import Experiment, run_experiment
+from picsense.tasks.choices import Experiment, Features
+from picsense.tasks.evaluation.experiments import run_experiment
 from picsense.tasks.evaluation.plots import draw
 from picsense.tasks.evaluation.scores import Figure, Findings
-from picsense.tasks.index.plan import Features
 
 
 @dataclass(frozen=True)

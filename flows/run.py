@@ -15,8 +15,9 @@ from picsense.flows.searches import search_all
 from picsense.flows.steps import drafting
 from picsense.storage.searches import saved_queries
 from picsense.storage.sources import finish_pass
+from picsense.tasks.choices import Features
 from picsense.tasks.index import plan
-from picsense.tasks.index.plan import MOST_TOPICS, Features
+from picsense.tasks.index.plan import MOST_TOPICS
 from picsense.tasks.index.summary import RunSummary, summarise
 
 
@@ -62,13 +63,12 @@ def run(
         organise(draft)
         summary = summarise(draft, search_all(draft, saved_queries(draft.db)), notes)
         finish_pass(draft, list(scopes))
-    senses = {query: "; ".join(labels) for query, labels in summary.senses.items()}
     leave_artifact(
         "run",
         {
             "Counts": summary.counts,
             "Topics": summary.topics,
-            "Senses": senses,
+            "Senses": summary.senses,
             "Skipped": summary.skipped,
             "Notes": notes,
         },

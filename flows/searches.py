@@ -32,7 +32,7 @@ def searches(collection: Path, queries: list[str]) -> dict[str, list[str]]:
         save_queries(draft, queries)
         organise(draft)
         senses = search_all(draft, queries)
-    leave_artifact("searches", {"Senses": {query: "; ".join(labels) for query, labels in senses.items()}})
+    leave_artifact("searches", {"Senses": senses})
     return senses
 
 

@@ -4,9 +4,11 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Option
+
+from picsense.tasks.choices import Features
 
 if TYPE_CHECKING:
     from picsense.collection import Collection
@@ -24,7 +26,7 @@ CollectionOption = Annotated[
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 FeaturesOption = Annotated[
-    Literal["neural", "paper"] | None,
+    Features | None,
     Option(
         help="neural (the default) adds small pretrained models to the papers' features; paper needs none."
     ),

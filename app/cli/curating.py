@@ -1,12 +1,13 @@
 """The commands that turn clusters into a dataset."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from picsense.cli.common import CollectionOption, JsonOption, answer, counted, given, open_collection, say
 from picsense.storage.errors import UsageError
+from picsense.tasks.choices import Classes, Format, Verdict
 
 if TYPE_CHECKING:
     from picsense.collection import Collection
@@ -31,7 +32,7 @@ def sets(collection: CollectionOption = None, as_json: JsonOption = False) -> No
 
 def mark(
     name: Annotated[str, Argument(metavar="SET", help="The set's name; it is made if need be.")],
-    verdict: Annotated[Literal["keep", "reject", "unmark"], Argument(metavar="keep|reject|unmark")],
+    verdict: Annotated[Verdict, Argument(metavar="keep|reject|unmark")],
     images: Annotated[list[str] | None, Argument(metavar="[ID]...", help="Images, by id.")] = None,
     query: QueryOption = None,
     sense: SenseOption = None,
@@ -64,7 +65,7 @@ def undo(collection: CollectionOption = None, as_json: JsonOption = False) -> No
 
 def export(
     out: Annotated[Path, Argument(help="A new or empty folder, or an earlier export to replace.")],
-    format: Annotated[Literal["folders", "parquet", "csv", "webdataset", "html"], Option()] = "folders",
+    format: Annotated[Format, Option()] = "folders",
     query: QueryOption = None,
     sense: SenseOption = None,
     topic: TopicOption = None,
@@ -72,7 +73,7 @@ def export(
         list[str] | None, Option("--set", metavar="NAME", help="What this set keeps.")
     ] = None,
     classes: Annotated[
-        Literal["senses", "topics", "sets", "none"] | None,
+        Classes | None,
         Option(help="By default: sets, else topics, else senses."),
     ] = None,
     limit: Annotated[

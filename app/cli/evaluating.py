@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from picsense.cli.common import CollectionOption, FeaturesOption, JsonOption, answer, open_collection, say
+from picsense.tasks.choices import Experiment
 
 if TYPE_CHECKING:
     from picsense.flows.evaluate import Evaluation
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     experiment: Annotated[
-        Literal["weights", "topics", "groups", "salience", "senses", "effort"],
+        Experiment,
         Argument(help="The first three measure the collection; the others, a table of search results."),
     ],
     labels: Annotated[Path, Argument(help="Columns: file and label; or query, id, title, text and sense.")],

@@ -1,10 +1,10 @@
 """The routes for sets, names and bans."""
 
-from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from picsense.tasks.choices import Verdict
 from picsense.tasks.curation.likeness import Suggestion
 from picsense.tasks.curation.marks import Marks
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
@@ -15,7 +15,7 @@ router = APIRouter(prefix="/api", tags=["Curating"])
 
 class Marking(BaseModel):
     set: str
-    verdict: Literal["keep", "reject", "unmark"]
+    verdict: Verdict
     images: list[str]
 
 

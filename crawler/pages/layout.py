@@ -12,35 +12,9 @@ from picsense.crawler.pages.roles import Role, role_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
-    {
-        *HEADINGS,
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "center",
-        "dd",
-        "details",
-    }
-    | {
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "legend",
-        "li",
-    }
-    | {"main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"}
-)
+    """address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure
+    footer form header hr legend li main nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
+).union(HEADINGS)
 MAX_FIGURE_LETTERS = 1500  # more text than this is a section, whatever its class says
 MOSTLY_LINKS = 0.8
 CREDIT_LINE = re.compile(

@@ -160,10 +160,8 @@ class SiteCrawl:
         for document, fallbacks in self._held:
             for appearance in document.appearances:
                 if appearance.url in fallbacks and self._downloads.failed(appearance.url):
-                    appearance.url, document.version = (
-                        fallbacks[appearance.url],
-                        None,
-                    )  # the next run tries again
+                    appearance.url = fallbacks[appearance.url]
+                    document.version = None  # so that the next run tries the better address again
                     await self._download(appearance.url, document.key)
             self._output.write(document)
         self._held.clear()

@@ -1,10 +1,10 @@
 """Running an experiment by name."""
 
 from pathlib import Path
-from typing import Literal
 
 from picsense.storage import catalogue
 from picsense.storage.snapshots import open_snapshot
+from picsense.tasks.choices import Experiment
 from picsense.tasks.evaluation.effort import compare_effort
 from picsense.tasks.evaluation.groups import ablate_groups
 from picsense.tasks.evaluation.labels import entries_by_label, labelled_queries, single_labels
@@ -15,7 +15,6 @@ from picsense.tasks.evaluation.weights import learn_block_weights
 from picsense.tasks.index.evidence import topic_evidence
 from picsense.tasks.vectors import unit
 
-Experiment = Literal["weights", "topics", "groups", "salience", "senses", "effort"]
 ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
 
 

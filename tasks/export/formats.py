@@ -15,8 +15,8 @@ import pyarrow.parquet as pq
 from jinja2 import Environment, PackageLoader
 
 from picsense.crawler.addresses import is_web
+from picsense.tasks.choices import Format
 from picsense.tasks.export.items import Item
-from picsense.tasks.export.settings import Format
 
 ROWS_A_GROUP = 100
 IMAGES_A_SHARD = 1000

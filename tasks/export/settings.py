@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from picsense.storage.options import Options
+from picsense.tasks.choices import Classes, Format
 
-Format = Literal["folders", "parquet", "csv", "webdataset", "html"]
-Classes = Literal["senses", "topics", "sets", "none"]
 Flag = Literal["blurry", "dark", "blank", "tiny", "odd-shape"]
 Share = Annotated[float, Field(ge=0, le=100)]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal
 
 from picsense.crawler.job import Scope
 from picsense.crawler.sources import expand_sources, service_query
@@ -10,9 +9,9 @@ from picsense.storage import sources
 from picsense.storage.draft import Draft
 from picsense.storage.errors import UsageError
 from picsense.storage.searches import save_queries
+from picsense.tasks.choices import Features
 from picsense.tasks.search.query import parse
 
-Features = Literal["neural", "paper"]
 MOST_TOPICS = 300
 
 

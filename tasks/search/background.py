@@ -27,6 +27,6 @@ class Background:
         )
 
     def besides(self, results: Sequence[int]) -> Usual:
-        others = np.isin(self._numbers, results, invert=True, kind="table").astype(np.float32)
+        others = np.isin(self._numbers, results, invert=True).astype(np.float32)
         weights = others / (others.sum() + PRIOR)
         return Usual(weights @ self._meanings, self._terms, weights @ self._holders)

@@ -97,3 +97,9 @@ def test_says_why_an_image_matched(collection):
 def test_refuses_a_limit_out_of_range(collection):
     with pytest.raises(UsageError, match="limit"):
         collection.search("cat", limit=0)
+
+
+def test_the_stored_codes_are_those_of_the_stored_words(collection):
+    entries = collection.vectors([image.id for image in collection.images()])
+    assert len(entries.words) == len(CAPTIONS)
+    assert entries.codes == [collection.view.index.lexicon.codes(words.split()) for words in entries.words]

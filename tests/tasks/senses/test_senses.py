@@ -63,6 +63,11 @@ def test_a_picture_with_no_text_joins_the_sense_that_it_looks_like():
     ]
 
 
+def test_a_phrase_is_spelled_as_most_of_its_results_spell_it():
+    found = results(["jaguar, big Cats", "", "a BIG CAT", "the big Cats", "old car", "old car"])
+    assert {sense.label for sense in senses(found)} == {"big Cats", "old car"}
+
+
 @given(
     st.lists(
         st.lists(st.sampled_from(["jaguar", "cat", "car", "the", "7", ".", "猫"]), max_size=6), max_size=25

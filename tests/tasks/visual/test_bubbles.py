@@ -64,3 +64,20 @@ def test_a_count_is_met_and_the_most_typical_comes_first():
     members = points[grouping.groups[0].members]
     members /= np.linalg.norm(members, axis=1, keepdims=True)
     assert (np.diff(np.linalg.norm(members - members.mean(axis=0), axis=1)) >= -1e-6).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_spare_dimensions_change_no_group(seed):
+    points, _ = planted(seed)
+    narrow, wide = (group_images(rows) for rows in (points, np.pad(points, [(0, 0), (0, 320)])))
+    assert [set(group.members) for group in wide.groups] == [set(group.members) for group in narrow.groups]
+    assert [group.importance for group in wide.groups] == pytest.approx(
+        [group.importance for group in narrow.groups], rel=0.01
+    )
+
+
+@pytest.mark.parametrize("originals", [1, 2, 3])
+def test_many_copies_of_a_few_pictures_make_a_group_of_each(originals):
+    looks = np.random.default_rng(0).integers(-20, 20, (originals, 384), np.int8)
+    grouping = group_images(np.repeat(looks, 192 // originals, axis=0))
+    assert [len(group.members) for group in grouping.groups] == [192 // originals] * originals

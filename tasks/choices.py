@@ -1,0 +1,9 @@
+"""The values that options take. The CLI lists them in `--help`, so this imports nothing that is slow."""
+
+from typing import Literal
+
+Features = Literal["neural", "paper"]
+Verdict = Literal["keep", "reject", "unmark"]
+Format = Literal["folders", "parquet", "csv", "webdataset", "html"]
+Classes = Literal["senses", "topics", "sets", "none"]
+Experiment = Literal["weights", "topics", "groups", "salience", "senses", "effort"]
