@@ -69,7 +69,8 @@ def build_postings(
 
 
 def code_passages(draft: Draft, codes: Mapping[str, bytes]) -> None:
-    draft.db.execute("DELETE FROM passage_codes")
+    """For `build_entries`."""
+    draft.db.execute("CREATE OR REPLACE TEMP TABLE passage_codes (entry INTEGER, codes BLOB)")
     with closing(draft.db.cursor()) as reader:
         reader.execute("SELECT entry, words FROM passages")
         while rows := reader.fetchmany(20_000):

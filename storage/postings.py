@@ -55,9 +55,10 @@ def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
 
 def entries(db: Database, numbers: Sequence[int]) -> Entries:
     sql = f"SELECT entry, image, words, codes, meaning, look FROM entries WHERE entry IN ({NUMBERS})"
-    found = {row[0]: row for row in db.execute(sql, [listed(numbers)]).fetchall()}
-    ordered = [found[number] for number in numbers]
-    images, words, codes, meanings, looks = ([row[place] for row in ordered] for place in range(1, 6))
+    found, *columns = arrays(db, sql, listed(numbers))
+    order = found.argsort()
+    places = order[np.searchsorted(found[order], numbers)]
+    images, words, codes, meanings, looks = (values[places].tolist() for values in columns)
     return Entries(images, words, codes, vectors(meanings), vectors(looks))
 
 

@@ -1,6 +1,5 @@
 """The routes for sets, names and bans."""
 
-
 from fastapi import APIRouter
 from pydantic import BaseModel
 

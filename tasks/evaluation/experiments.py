@@ -13,7 +13,6 @@ from picsense.tasks.evaluation.senses import ablate_senses, fit_regression
 from picsense.tasks.evaluation.topics import compare_topics
 from picsense.tasks.evaluation.weights import learn_block_weights
 from picsense.tasks.index.evidence import topic_evidence
-from picsense.tasks.vectors import unit
 
 ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
 
@@ -29,4 +28,4 @@ def run_experiment(experiment: Experiment, labels: Path, collection: Path, neura
     gold = single_labels(by_label, len(evidence))
     if experiment == "topics":
         return compare_topics(evidence, gold)
-    return ablate_groups(unit(evidence.looks), catalogue.paper_features(snapshot.db), gold)
+    return ablate_groups(evidence.looks, catalogue.paper_features(snapshot.db), gold)

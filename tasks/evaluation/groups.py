@@ -1,8 +1,10 @@
 """What each stage and signal adds to visual groups. An image with no label counts as clutter."""
 
 from statistics import fmean
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from picsense.tasks.evaluation.scores import Figure, Findings, ari, coverage
 from picsense.tasks.vectors import NOISE, Floats, Indices, unit
@@ -13,7 +15,7 @@ from picsense.tasks.visual.paper import paper_look
 SEEDS = range(3)
 
 
-def ablate_groups(looks: Floats, paper_features: Floats, gold: Indices) -> Findings:
+def ablate_groups(looks: NDArray[Any], paper_features: Floats, gold: Indices) -> Findings:
     count, looks = len(set(gold) - {NOISE}), unit(looks)
 
     def bubbles(kept: float, rate: float) -> list[Indices]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from picsense.tasks.vectors import NOISE, Floats, Indices, renumbered, sums, unit
+from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered, unit
 
 SAME_SENSE = 0.34
 # Large groups are more often facets of one sense, such as a film's reviews and its cast, than small ones are.
@@ -13,7 +13,7 @@ MOST_UNASSIGNED = 0.06
 
 def assign(vectors: Floats, centres: Floats) -> Indices:
     """Each result goes to its nearest centre, which then moves to its results. Unlike any, it is NOISE."""
-    centres = unit(sums(vectors, (vectors @ centres.T).argmax(axis=1)))
+    centres = unit(membership((vectors @ centres.T).argmax(axis=1)) @ vectors)
     likeness = vectors @ centres.T
     best = likeness.max(axis=1)
     is_stray = (best <= 0) | (best < min(LEAST_LIKENESS, np.quantile(best, MOST_UNASSIGNED)))
@@ -22,7 +22,7 @@ def assign(vectors: Floats, centres: Floats) -> Indices:
 
 def merge(vectors: Floats, labels: Indices) -> Indices:
     """Join the groups whose results are alike on average."""
-    totals, sizes = sums(vectors, labels), np.bincount(labels[labels != NOISE]).astype(float)
+    totals, sizes = membership(labels) @ vectors, np.bincount(labels[labels != NOISE]).astype(float)
     products = totals @ totals.T
     while len(sizes) > 1:
         shares = sizes / len(labels)

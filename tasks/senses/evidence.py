@@ -13,7 +13,6 @@ from picsense.tasks.vectors import (
     shares,
     spread,
     unit,
-    without,
 )
 
 TERMS_KEPT = 384
@@ -23,7 +22,6 @@ QUERY_RIDGE = 8.0
 QUERY_REMOVED = 0.7
 TRACE_REMOVED = 0.2  # from vectors that were made without the query's words
 LOOK_WEIGHT = 0.5  # where pictures agree with their words as well as words agree with each other
-LOOK_CENTRING = 0.5
 ENOUGH_WORDS = 2  # with fewer besides the query's, a result's text counts for less
 NEIGHBOURS = 8
 NEIGHBOUR_WEIGHT = 2.0
@@ -43,7 +41,6 @@ def result_vectors(
     if looks is None:
         return _smoothed(joined([vectors], [trust]), anchors)
     pictured = np.vecdot(looks, looks) > 0
-    looks = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(int(pictured.sum()), 1))
     weight = LOOK_WEIGHT * _agreement(vectors, looks, np.flatnonzero((trust == 1) & pictured))
     return _smoothed(joined([vectors, looks], [(1 - weight) * trust**2, weight]), anchors)
 

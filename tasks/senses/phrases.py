@@ -41,8 +41,9 @@ class Phrases:
 
 
 def find_phrases(results: Results) -> Phrases:
-    tokens = results.tokens
     with ThreadPoolExecutor(1) as aside:  # the vectors take as long as all the counting
+        aside.submit(lambda: results.centred)
+        tokens = results.tokens
         aside.submit(lambda: results.vectors)
         candidates = Candidates.find(results)
         totals = aside.submit(lambda: candidates.holders @ results.vectors).result

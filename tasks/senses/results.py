@@ -13,6 +13,7 @@ from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.vectors import Floats, without
 
+LOOK_CENTRING = 0.5
 COMMON_SHARE = 0.12  # a term on this share of the collection's other images counts half
 
 
@@ -46,12 +47,20 @@ class Results:
         return Tokens.read(self.passages, self.lexicon.codes(self.query))
 
     @cached_property
-    def vectors(self) -> Floats:
-        """All the evidence on each result's sense: unit rows, or zeros where there is none."""
-        meanings = self.meanings
+    def centred(self) -> tuple[Floats | None, Floats | None]:
+        """The meanings, less what is usual in the collection, and the looks, less some of what they share."""
+        meanings, looks = self.meanings, self.looks
         if self.usual and meanings is not None:
             meanings = without(meanings, self.usual.meaning)
-        return result_vectors(self.tokens, self.rarity, meanings, self.looks, self.meanings_hold_query)
+        if looks is not None:
+            pictures = max(np.count_nonzero(np.vecdot(looks, looks)), 1)
+            looks = without(looks, LOOK_CENTRING * looks.sum(axis=0) / float(pictures))
+        return meanings, looks
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """All the evidence on each result's sense: unit rows, or zeros where there is none."""
+        return result_vectors(self.tokens, self.rarity, *self.centred, self.meanings_hold_query)
 
     @cached_property
     def rarity(self) -> Floats:
