@@ -53,8 +53,8 @@ class Results:
         if self.usual and meanings is not None:
             meanings = without(meanings, self.usual.meaning)
         if looks is not None:
-            pictures = max(np.count_nonzero(np.vecdot(looks, looks)), 1)
-            looks = without(looks, LOOK_CENTRING * looks.sum(axis=0) / float(pictures))
+            pictures = int(np.count_nonzero(np.vecdot(looks, looks)))
+            looks = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(pictures, 1))
         return meanings, looks
 
     @cached_property
