@@ -1,5 +1,6 @@
 import json
 import sys
+import threading
 from contextlib import ExitStack
 
 from tests.processes import eventually, started
@@ -34,8 +35,10 @@ def test_a_run_on_dask_survives_the_loss_of_a_worker(build, tmp_path):
         with Client(address) as client:
             client.wait_for_workers(2, timeout=60)
 
+        first_time = threading.Lock()  # both hosts may get there at once, and one worker must be left
+
         def picture(request):
-            if request.path.endswith("?20") and all(worker.poll() is None for worker in workers):
+            if request.path.endswith("?20") and first_time.acquire(blocking=False):
                 next(worker for worker in workers if len(worker.family()) > 1).kill()  # one that is crawling
             return picture_bytes(request.headers["Host"] + request.path)
 
