@@ -35,7 +35,7 @@ def up(tmp_path_factory):
 
 
 def found(up, query):
-    return httpx.get(f"{up.web}api/search", params={"q": query}).json().get("total")
+    return httpx.get(f"{up.web}api/search", params={"q": query}, timeout=60).json().get("total")
 
 
 def test_prefect_is_closed_to_strangers_and_has_the_deployments(up):
