@@ -38,6 +38,11 @@ def found(up, query):
     return httpx.get(f"{up.web}api/search", params={"q": query}, timeout=60).json().get("total")
 
 
+def change(up, method, path, **body):
+    """Prefect answers 503 while another writer has its database, and expects to be asked again."""
+    eventually(lambda: up.api.request(method, path, **body).is_success, 30)
+
+
 def test_prefect_is_closed_to_strangers_and_has_the_deployments(up):
     assert httpx.post(f"{up.ui}/api/deployments/filter").status_code == 401
     foreign = up.api.post("deployments/filter", headers={"Origin": "https://example.org"})
@@ -77,12 +82,10 @@ def test_a_run_from_the_prefect_ui_and_then_a_schedule_bring_new_images(up, brow
     draw(up.folder / "pictures" / "heron.png", 1)
     refresh = up.api.get("deployments/name/picsense-run/refresh").json()
     sooner = {"schedule": {"interval": 10}}
-    up.api.patch(
-        f"deployments/{refresh['id']}/schedules/{refresh['schedules'][0]['id']}", json=sooner
-    ).raise_for_status()
-    up.api.post(f"deployments/{refresh['id']}/schedule").raise_for_status()
+    change(up, "PATCH", f"deployments/{refresh['id']}/schedules/{refresh['schedules'][0]['id']}", json=sooner)
+    change(up, "POST", f"deployments/{refresh['id']}/schedule")
     page.locator(".tile").nth(1).wait_for(timeout=120_000)
-    up.api.post(f"deployments/{refresh['id']}/pause_deployment").raise_for_status()
+    change(up, "POST", f"deployments/{refresh['id']}/pause_deployment")
     runs = up.api.post("flow_runs/filter", json={"deployments": {"id": {"any_": [refresh["id"]]}}}).json()
     assert any(run["auto_scheduled"] and run["start_time"] for run in runs)
 
