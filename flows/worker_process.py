@@ -4,7 +4,9 @@ import asyncio
 import os
 import signal
 import sys
-import threading
+from contextlib import suppress
+
+import psutil
 
 from picsense.flows.processes import when_parent_ends
 
@@ -13,9 +15,14 @@ GRACE_SECONDS = 3
 
 
 def stop() -> None:
-    """The runs are in this process's group. They get a moment to tell the server that they were stopped."""
-    threading.Timer(GRACE_SECONDS, os.killpg, (0, signal.SIGKILL)).start()
-    os.killpg(0, signal.SIGTERM)
+    """Prefect starts each run in a session of its own. They get a moment to tell the server that they end."""
+    for ending, seconds in ((signal.SIGTERM, GRACE_SECONDS), (signal.SIGKILL, 0)):
+        runs = psutil.Process().children(recursive=True)
+        for run in runs:
+            with suppress(psutil.NoSuchProcess):
+                run.send_signal(ending)
+        psutil.wait_procs(runs, seconds)
+    os._exit(0)
 
 
 async def work(pool: str) -> None:
@@ -25,7 +32,6 @@ async def work(pool: str) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: None)
     when_parent_ends(stop)
     os.environ.setdefault("PREFECT_WORKER_QUERY_SECONDS", POLL_SECONDS)
     asyncio.run(work(sys.argv[1]))

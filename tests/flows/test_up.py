@@ -2,6 +2,7 @@
 
 import re
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -29,9 +30,16 @@ def up(tmp_path_factory):
         web, ui, password = re.findall(r"http://\S+|picsense:[\w-]+", printed)
         api = httpx.Client(base_url=f"{ui}/api/", auth=tuple(password.split(":")), timeout=60)
         yield SimpleNamespace(web=web, ui=ui, password=password, api=api, folder=folder, env=env)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 0
-        assert eventually(lambda: not process.family(), 20)
+        with socket.create_server(("127.0.0.1", 0)) as silent:  # so that a run is under way when it stops
+            source = f"http://127.0.0.1:{silent.getsockname()[1]}/"
+            body = {"parameters": {"collection": str(folder / "unfinished"), "sources": [source]}}
+            deployment = api.get("deployments/name/picsense-run/run").json()["id"]
+            eventually(lambda: api.post(f"deployments/{deployment}/create_flow_run", json=body).is_success)
+            silent.settimeout(120)
+            with silent.accept()[0]:
+                process.send_signal(signal.SIGINT)
+                assert process.wait(60) == 0
+                assert eventually(lambda: not process.family(), 20)
 
 
 def found(up, query):
