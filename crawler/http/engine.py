@@ -46,7 +46,7 @@ class SourceSpider(Spider):
         yield
 
     async def _download(self, request: Request) -> Response:
-        """Past the downloader's own queues, which would repeat the fetcher's pacing at a quarter of the cost."""
+        """Past the downloader's own queues, which only repeat the fetcher's pacing and slow each request."""
         downloader = self.crawler.engine.downloader
         response = await downloader.middleware.download_async(
             downloader.handlers.download_request_async, request

@@ -57,13 +57,15 @@ class Intake:
         waiting, new = set(ingest.undescribed(self.draft, chain.from_iterable(named))), []
         if waiting:
             check_look_model(self.draft.setting("look_model"), self.neural)
-            self.draft.set_setting("look_model", look_model(self.neural))
         for images in named:
             new.append(sorted(images & waiting))
             waiting -= images
         return new
 
     def _add_pictures(self, results: list[Description | Undecodable]) -> None:
+        if not results:
+            return
+        self.draft.set_setting("look_model", look_model(self.neural))  # no sooner: the model may fail to load
         described = [result for result in results if isinstance(result, Description)]
         ingest.add_pictures(self.draft, described, [r for r in results if not isinstance(r, Description)])
         self.pictures += len(results)

@@ -1,11 +1,13 @@
 import pytest
 
+from picsense import PicsenseError
 from picsense.storage import batches
 from picsense.storage.batches import BatchWriter, waiting_batches
 from picsense.storage.database import column
 from picsense.storage.draft import open_draft
 from picsense.storage.records import Download, Outcome
 from picsense.tasks.index.ingest import Intake
+from picsense.tasks.index.plan import fix_features
 from tests.samples import picture_bytes
 
 
@@ -44,3 +46,17 @@ def test_a_thumbnail_that_was_cut_short_is_made_again(draft):
     draft.files.store_thumbnail(image, b"\xff\xd8")
     Intake(draft).take(next(waiting_batches(draft.layout.inbox)))
     assert draft.files.thumbnail(image).read_bytes().endswith(b"\xff\xd9")
+
+
+def test_features_stay_open_to_choice_when_the_model_fails_to_load(draft):
+    def failing(_):
+        raise PicsenseError("The model cannot be downloaded.")
+        yield
+
+    draft.set_setting("features", "neural")
+    intake = Intake(draft)
+    intake.describe = failing
+    with pytest.raises(PicsenseError):
+        intake.take(next(waiting_batches(draft.layout.inbox)))
+    fix_features(draft, "paper")
+    assert draft.setting("features") == "paper"
