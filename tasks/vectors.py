@@ -65,8 +65,8 @@ def spread(count: int, most: int) -> Indices:
 
 
 def sums(rows: Floats, labels: Indices, count: int | None = None) -> Floats:
-    """Each cluster's sum of rows. For the few clusters that there are, a dense product is the quickest way."""
-    clusters = np.arange(labels.max() + 1 if count is None else count)
+    """Each cluster's sum of rows. For a thousand long rows, `membership(labels) @ rows` is quicker."""
+    clusters = np.arange(labels.max(initial=NOISE) + 1 if count is None else count)
     return (clusters[:, None] == labels).astype(rows.dtype) @ rows
 
 

@@ -43,7 +43,7 @@ def sense_labels(results: Results, phrases: Phrases, distances: Floats) -> Indic
 def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[Sense]:
     """Senses by importance. A result is in at most one."""
     labels, holds = sense_labels(results, phrases, distances), phrases.holders.T.toarray()
-    held = sums(holds, labels, labels.max(initial=NOISE) + 1)
+    held = sums(holds, labels)
     precision = held / np.maximum(phrases.shared.diagonal(), 1)
     aptness = held * precision * phrases.fluency
     # A phrase names only the sense that it suits best, so no two labels are the same.

@@ -68,7 +68,7 @@ class Tokens:
 
 
 def tally(rows: Indices, columns: Indices, shape: tuple[int, int]) -> csr_array:
-    """How often each pair occurs. NumPy sorts them in a third of the time that SciPy takes."""
+    """How often each pair occurs. NumPy sorts them faster than SciPy does."""
     cells, counts = np.unique(rows * shape[1] + columns, return_counts=True)
     ends = np.searchsorted(cells, np.arange(shape[0] + 1) * shape[1])
     return csr_array((counts.astype(np.float32), cells % shape[1], ends), shape)
