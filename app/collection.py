@@ -82,7 +82,7 @@ class Collection:
         dask: str | None = None,
         min_support: float | None = None,
         **scope: Any,
-    ) -> "RunSummary":
+    ) -> RunSummary:
         """Read sources, or refresh all remembered ones. Further keywords are the fields of `Scope`."""
         from picsense.crawler.job import Scope
         from picsense.flows.server import prefect_api
@@ -107,7 +107,7 @@ class Collection:
 
             return remove(self.folder, [os.fspath(target) for target in targets])
 
-    def export(self, out: StrPath, **settings: Any) -> "ExportSummary":
+    def export(self, out: StrPath, **settings: Any) -> ExportSummary:
         """Write a dataset or a gallery. The keywords are the fields of `ExportSettings`."""
         from picsense.flows.server import prefect_api
         from picsense.tasks.export.settings import ExportSettings
@@ -205,7 +205,7 @@ class Collection:
         """What was left out, for reasons that start with `reason`."""
         return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
 
-    def sql(self, query: str) -> "DataFrame":
+    def sql(self, query: str) -> DataFrame:
         """Query the published snapshot, which is read-only."""
         return self.view.snapshot.db.sql(query).df()
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class ImageSet:
     """Keeping or rejecting its first images makes a set."""
 
-    def __init__(self, collection: "Collection", name: str) -> None:
+    def __init__(self, collection: Collection, name: str) -> None:
         self._collection, self._journal, self.name = collection, collection.journal, checked_name(name)
 
     def marks(self) -> Marks:
@@ -35,7 +35,7 @@ class ImageSet:
     def unmark(self, images: Iterable[str]) -> None:
         self._mark(images, None, "Unmarked")
 
-    def suggest(self) -> "Listing[Suggestion]":
+    def suggest(self) -> Listing[Suggestion]:
         """Unmarked images, by likeness to the kept ones and unlikeness to the rejected."""
         from picsense.tasks.curation.likeness import suggest
 
@@ -69,7 +69,7 @@ class ImageSet:
 
 
 class Sets:
-    def __init__(self, collection: "Collection") -> None:
+    def __init__(self, collection: Collection) -> None:
         self._collection = collection
 
     def __getitem__(self, name: str) -> ImageSet:
@@ -82,7 +82,7 @@ class Sets:
 class Edits:
     """Naming several senses or topics at once merges them."""
 
-    def __init__(self, collection: "Collection") -> None:
+    def __init__(self, collection: Collection) -> None:
         self._collection, self._journal = collection, collection.journal
 
     def name_senses(self, query: str, labels: Sequence[str], name: str, limit: int = DEFAULT_LIMIT) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from picsense.notebook import Pictured, Rows
 from picsense.storage.topics import Topic
@@ -12,20 +12,18 @@ from picsense.tasks.search.hierarchy import Group, Retrieved, Sense
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-T = TypeVar("T")
 
-
-def _frame(rows: list[Any], *columns: str) -> "DataFrame":
+def _frame(rows: list[Any], *columns: str) -> DataFrame:
     from pandas import DataFrame  # slow to import, and only notebooks and scripts need it
 
     return DataFrame(rows, columns=columns or None)
 
 
-class Listing(list[T], Pictured):
+class Listing[T](list[T], Pictured):
     def _rows(self) -> Rows:
         return [("Images", [record.id for record in self])]  # type: ignore[attr-defined]
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each record."""
         return _frame([asdict(record) for record in self])  # type: ignore[call-overload]
 
@@ -34,7 +32,7 @@ class Topics(list[Topic], Pictured):
     def _rows(self) -> Rows:
         return ((topic.label, [member.id for member in topic.images]) for topic in self)
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each image of each topic."""
         rows = [(topic.id, topic.label, member.id, member.score) for topic in self for member in topic.images]
         return _frame(rows, "topic", "label", "image", "score")
@@ -128,7 +126,7 @@ class SearchResult(Pictured):
     def _rows(self) -> Rows:
         return [*((sense.label, sense.images) for sense in self.senses), ("Other", self.other)]
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each image under each of its phrases, in rank order. An outlier has no group."""
         ranks = {image: rank for rank, image in enumerate(self.images, 1)}
         rows = [
@@ -153,7 +151,7 @@ class Groups(Pictured):
             ("Outliers", self.outliers),
         ]
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """A row for each image. An outlier has no group."""
         return _frame(_group_numbers(self.groups, self.outliers), "image", "group").astype({"group": "Int64"})
 

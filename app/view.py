@@ -21,13 +21,13 @@ class View:
         return Index(self.snapshot)
 
     @cached_property
-    def neighbours(self) -> "NeighbourIndex":
+    def neighbours(self) -> NeighbourIndex:
         from picsense.tasks.visual.neighbours import NeighbourIndex
 
         return NeighbourIndex.open(self.snapshot.folder)
 
     @cached_property
-    def describer(self) -> "Describer":
+    def describer(self) -> Describer:
         from picsense.tasks.visual.describe import Describer, check_look_model
 
         neural = self.snapshot.setting("features") == "neural"

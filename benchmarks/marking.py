@@ -39,7 +39,7 @@ def measure(collection: Collection, labels: Path) -> dict[str, float]:
     similar = [{min(own), *(one.id for one in collection.similar(min(own), len(own) - 1))} for own in classes]
     return {
         "10 marks": fmean(f1(collect(collection, own), own) for own in classes),
-        "ranked by similarity": fmean(map(f1, similar, classes)),
+        "ranked by similarity": fmean(map(f1, similar, classes, strict=True)),
     }
 
 

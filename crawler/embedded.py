@@ -54,7 +54,7 @@ class Said:
     author: str | None = None
 
     @classmethod
-    def of(cls, *sources: Fields) -> "Said":
+    def of(cls, *sources: Fields) -> Said:
         """The first source to give a field wins."""
         if not any(sources):
             return cls()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
@@ -23,15 +22,13 @@ from picsense.storage.draft import Draft, open_draft
 from picsense.storage.errors import UsageError
 from picsense.storage.progress import ProgressNote
 
-P = ParamSpec("P")
-R = TypeVar("R")
 Report = Callable[[int, int | None], None]
 
 console = Console(stderr=True)
 _note: ContextVar[ProgressNote | None] = ContextVar("note", default=None)
 
 
-def step(name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
+def step[**P, R](name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
     """A Prefect task. Its results go to the collection, so Prefect neither caches nor stores them."""
     return task(name=name, cache_policy=NO_CACHE, persist_result=False)
 

@@ -102,7 +102,7 @@ def vectors(blobs: Sequence[bytes]) -> NDArray[np.int8]:
 
 
 @contextmanager
-def staged(db: Database, columns: "Mapping[str, Any] | pa.Table") -> Iterator[None]:
+def staged(db: Database, columns: Mapping[str, Any] | pa.Table) -> Iterator[None]:
     """Offer columns to SQL as the table `staged`, through Arrow, which is far faster than parameters."""
     import pyarrow as pa  # only writers pay for this import
 

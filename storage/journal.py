@@ -69,7 +69,7 @@ class Journal:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)) as db:
+            with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
                 db.executescript(SCHEMA)
                 yield db
         except sqlite3.Error as error:

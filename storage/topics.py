@@ -39,7 +39,7 @@ class Topic:
     """Its own id, and those of the topics that the user merged into it."""
 
 
-def store_topics(draft: "Draft", tables: Mapping[str, Mapping[str, Any]]) -> None:
+def store_topics(draft: Draft, tables: Mapping[str, Mapping[str, Any]]) -> None:
     """Replace the rows of all TABLES with these columns."""
     with transaction(draft.db):
         for table in TABLES:

@@ -53,6 +53,8 @@ def shared_folder(tmp_path_factory, worker_id):
 def prefect_home(tmp_path_factory):
     """Keeps the tests away from the user's own Prefect profile, server and history."""
     os.environ.pop("PREFECT_API_URL", None)
+    if running := os.environ.get("PICSENSE_TEST_PREFECT"):
+        os.environ["PREFECT_API_URL"] = running
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
 
 

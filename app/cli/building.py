@@ -134,7 +134,7 @@ def _serve(folder: Path, queries: list[str]) -> None:
     serve(folder, query=next(iter(queries), None))
 
 
-def _show_summary(summary: "RunSummary") -> None:
+def _show_summary(summary: RunSummary) -> None:
     counts = summary.counts
     pages = f" from {counted(counts['pages'], 'page')}" if counts["pages"] else ""
     duplicates = counted(counts["duplicates"], "duplicate")

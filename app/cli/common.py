@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -13,7 +13,6 @@ from picsense.tasks.choices import Features
 if TYPE_CHECKING:
     from picsense.collection import Collection
 
-T = TypeVar("T")
 
 CollectionOption = Annotated[
     Path | None,
@@ -43,7 +42,7 @@ RootOption = Annotated[
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def open_collection(folder: Path | None) -> "Collection":
+def open_collection(folder: Path | None) -> Collection:
     from picsense.collection import Collection
 
     return Collection(folder)
@@ -62,7 +61,7 @@ def complain(text: str) -> None:
     print(" ".join(_CONTROLS.sub(" ", text).split()), file=sys.stderr)
 
 
-def answer(result: T, as_json: bool, show: Callable[[T], object]) -> None:
+def answer[T](result: T, as_json: bool, show: Callable[[T], object]) -> None:
     if as_json:
         from pydantic_core import to_json
 

@@ -22,7 +22,7 @@ TopicOption = Annotated[list[int] | None, Option(metavar="ID", help="What is in 
 def sets(collection: CollectionOption = None, as_json: JsonOption = False) -> None:
     """List the named sets."""
 
-    def show(found: "list[Marks]") -> None:
+    def show(found: list[Marks]) -> None:
         say("\n".join(map(_tally, found)) or "There is no set yet; `picsense mark` or the web app makes one.")
 
     opened = open_collection(collection)
@@ -114,7 +114,7 @@ def export(
 
 
 def _selected(
-    collection: "Collection", query: str | None, senses: list[str] | None, topics: list[int] | None
+    collection: Collection, query: str | None, senses: list[str] | None, topics: list[int] | None
 ) -> list[str]:
     from picsense.tasks.export.selection import Selection
     from picsense.tasks.export.settings import ExportSettings
@@ -123,11 +123,11 @@ def _selected(
     return list(Selection(collection.view.snapshot, collection.journal, settings).labels())
 
 
-def _tally(marks: "Marks") -> str:
+def _tally(marks: Marks) -> str:
     return f"{marks.name}: {len(marks.kept):,} kept, {len(marks.rejected):,} rejected"
 
 
-def _show_export(summary: "ExportSummary") -> None:
+def _show_export(summary: ExportSummary) -> None:
     say(f"Wrote {counted(summary.images, 'image')} to {summary.folder}.")
     for sizes in filter(None, (summary.classes, summary.splits)):
         say("; ".join(f"{name} ({size:,})" for name, size in sizes.items()))

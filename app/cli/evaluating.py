@@ -39,7 +39,7 @@ def evaluate(
     answer(evaluation, as_json, _show)
 
 
-def _show(evaluation: "Evaluation") -> None:
+def _show(evaluation: Evaluation) -> None:
     figures = [figure for figure in evaluation.figures if figure.recall is None]
     for method in dict.fromkeys(figure.method for figure in figures):
         say(

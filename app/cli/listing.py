@@ -15,7 +15,7 @@ SHOWN_RUNS = 5
 def images(collection: CollectionOption = None, as_json: JsonOption = False) -> None:
     """List every image, near-duplicates included."""
 
-    def show(found: "list[Image]") -> None:
+    def show(found: list[Image]) -> None:
         for image in found:
             about = f"copy of {image.duplicate_of}" if image.duplicate_of else image.caption or image.urls[0]
             say(f"{image.id}  {image.width:>5}×{image.height:<5}  {shortened(about)}")
@@ -30,7 +30,7 @@ def skipped(
 ) -> None:
     """List what was left out, and why."""
 
-    def show(found: "list[Skipped]") -> None:
+    def show(found: list[Skipped]) -> None:
         if not found:
             say("Nothing was skipped.")
         for skip in found:
@@ -44,7 +44,7 @@ def status(collection: CollectionOption = None, as_json: JsonOption = False) -> 
     answer(open_collection(collection).status(), as_json, _show_status)
 
 
-def _show_status(status: "Status") -> None:
+def _show_status(status: Status) -> None:
     from rich.filesize import decimal
 
     say(f"{status.folder}: format {status.format}, {status.features} features")

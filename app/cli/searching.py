@@ -37,7 +37,7 @@ def search(
     """Rank images, and sort them into senses, key phrases and visual groups."""
     opened = open_collection(collection)
 
-    def show(result: "SearchResult") -> None:
+    def show(result: SearchResult) -> None:
         _show_senses(result)
         if result.images:
             say("\nBest matches")
@@ -56,7 +56,7 @@ def cluster(
     """Organise someone else's search results; needs no collection."""
     from picsense.clustering import cluster
 
-    def show(results: "list[SearchResult]") -> None:
+    def show(results: list[SearchResult]) -> None:
         for number, result in enumerate(results):
             say("\n" * bool(number) + "=" * 40)
             _show_senses(result, "result")
@@ -67,7 +67,7 @@ def cluster(
 def topics(collection: CollectionOption = None, as_json: JsonOption = False) -> None:
     """List the collection's topics."""
 
-    def show(found: "Topics") -> None:
+    def show(found: Topics) -> None:
         if not found:
             say("The collection has too little text for topics; try `picsense groups`.")
         for topic in found:
@@ -86,7 +86,7 @@ def groups(
     """Group the whole collection, or a query's results, by look."""
     opened = open_collection(collection)
 
-    def show(found: "Groups") -> None:
+    def show(found: Groups) -> None:
         say(f"{counted(len(found.groups), 'group')} and {counted(len(found.outliers), 'outlier')}")
         typical = opened.cards([group.images[0] for group in found.groups])
         for group, card in zip(found.groups, typical, strict=True):
@@ -105,14 +105,14 @@ def similar(
     """List the images that look most alike."""
     opened = open_collection(collection)
 
-    def show(found: "list[Neighbour]") -> None:
+    def show(found: list[Neighbour]) -> None:
         for neighbour, card in zip(found, opened.cards([each.id for each in found]), strict=True):
             say(f"{neighbour.similarity:.2f}  {card.id}  {shortened(card.caption or card.name)}")
 
     answer(opened.similar(picture, count), as_json, show)
 
 
-def _show_senses(result: "SearchResult", noun: str = "image") -> None:
+def _show_senses(result: SearchResult, noun: str = "image") -> None:
     cut = (
         f", of which the best {len(result.images):,} are organised"
         if result.total > len(result.images)
@@ -130,6 +130,6 @@ def _show_senses(result: "SearchResult", noun: str = "image") -> None:
         say(f"\nOther ({len(result.other):,})")
 
 
-def _show_images(collection: "Collection", ids: list[str]) -> None:
+def _show_images(collection: Collection, ids: list[str]) -> None:
     for card in collection.cards(ids):
         say(f"   {card.id}  {shortened(card.caption or card.name)}")

@@ -115,7 +115,7 @@ class Fetcher:
         async with pace.turn():
             try:
                 response = await self._download(request)
-            except (Outage, Silence):
+            except Outage, Silence:
                 pace.note_failure()
                 raise
             except IgnoreRequest as error:  # the decompressor's way of refusing

@@ -60,6 +60,6 @@ def version_of(*parts: object) -> str:
 def _stamp(path: Path) -> tuple[int, int] | None:
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_size, status.st_mtime_ns

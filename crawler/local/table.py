@@ -71,7 +71,7 @@ def _json_rows(file: TextIO, required: Required) -> Iterator[Row | MalformedErro
     for number, line in enumerate(file, 1):
         try:
             fields = json.loads(line, parse_float=str, parse_int=str, strict=False) if line.strip() else {}
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             fields = None
         if isinstance(fields, dict):
             row = dict(zip(column_names(tuple(fields)), map(cell_text, fields.values()), strict=True))

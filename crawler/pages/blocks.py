@@ -26,7 +26,7 @@ class Section:
     start: int
     """The heading's paragraph."""
     stop: int
-    outer: "Section | None" = None
+    outer: Section | None = None
 
 
 class Blocks:

@@ -22,8 +22,8 @@ class PageRefused(Exception):  # noqa: N818
 class Element:
     tag: str
     attributes: Mapping[str, str]
-    parent: "Element | None"
-    link: "Element | None"
+    parent: Element | None
+    link: Element | None
     """The nearest `a` around it."""
     index: int
     start: int
@@ -35,10 +35,10 @@ class Element:
     def get(self, name: str) -> str:
         return self.attributes.get(name, "").strip()
 
-    def holds(self, other: "Element") -> bool:
+    def holds(self, other: Element) -> bool:
         return self.index <= other.index < self.after
 
-    def ancestors(self) -> Iterator["Element"]:
+    def ancestors(self) -> Iterator[Element]:
         element = self.parent
         while element:
             yield element

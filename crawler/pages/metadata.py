@@ -103,7 +103,7 @@ def _things(markup: Markup, script: Element) -> Iterator[tuple[set[str], Any]]:
         return
     try:
         pending: list[tuple[set[str], Any]] = [(set(), json.loads(markup.text(script), strict=False))]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return
     for keys, value in pending:
         if isinstance(value, list):

@@ -72,7 +72,7 @@ class _Search:
                     break
         except Refusal as refusal:
             trouble = str(refusal)
-        except (KeyError, TypeError, AttributeError):
+        except KeyError, TypeError, AttributeError:
             trouble = "bad response: it is not the service's JSON"
         ranked = list(enumerate(found.items(), 1))
         for start in range(0, len(ranked), PAGES_AT_ONCE):

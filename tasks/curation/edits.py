@@ -6,7 +6,6 @@ Clusters are found afresh, so an edit remembers images. It applies to whichever 
 import uuid
 from collections.abc import Callable, Collection, Sequence
 from statistics import fmean
-from typing import TypeVar
 
 from picsense.storage import catalogue
 from picsense.storage.database import Database
@@ -20,8 +19,6 @@ TOPICS = ""  # the owner of the edits that belong to no query
 WITNESSES = 200  # images remembered of each cluster
 LEAST_SHARE = 0.4
 STRAY_SHARE = 0.12
-
-Cluster = TypeVar("Cluster", Sense, Topic)
 
 
 def owner_of(query: Query) -> str:
@@ -67,7 +64,7 @@ def edited_topics(db: Database, journal: Journal, cap: int | None) -> list[Topic
     )
 
 
-def _edited(
+def _edited[Cluster: (Sense, Topic)](
     db: Database,
     journal: Journal,
     owner: str,

@@ -34,7 +34,7 @@ class Suggestion:
     likely: bool
 
 
-def suggest(db: Database, neighbours: "NeighbourIndex", marks: Marks) -> list[Suggestion]:
+def suggest(db: Database, neighbours: NeighbourIndex, marks: Marks) -> list[Suggestion]:
     """The unmarked images nearest to the kept ones, best first."""
     kept, rejected = (
         np.array(list(catalogue.entry_numbers(db, ids).values()), np.intp)
@@ -60,7 +60,7 @@ def suggest(db: Database, neighbours: "NeighbourIndex", marks: Marks) -> list[Su
     ]
 
 
-def _near(db: Database, neighbours: "NeighbourIndex", kept: Indices) -> Indices:
+def _near(db: Database, neighbours: NeighbourIndex, kept: Indices) -> Indices:
     probes = indexing.entry_vectors(db, "look", kept[spread(len(kept), PROBES)])
     count = (POOL + min(len(kept), 10 * POOL)) // len(probes)
     ids = [image for probe in probes for image in neighbours.nearest(probe, count)[0]]

@@ -37,7 +37,11 @@ def fit_regression(queries: Sequence[LabelledQuery]) -> Findings:
         },
     }
     figures = [
-        Figure(name, f"F1 of the top {TOP_PHRASES} phrases", fmean(map(_top_target, scores, targets)))
+        Figure(
+            name,
+            f"F1 of the top {TOP_PHRASES} phrases",
+            fmean(map(_top_target, scores, targets, strict=True)),
+        )
         for name, scores in rankings.items()
     ]
     held_out = [

@@ -7,7 +7,7 @@ import re
 import shutil
 import tarfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, groupby, islice
+from itertools import batched, count, groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -54,7 +54,10 @@ def write_parquet(items: Iterable[Item], folder: Path, labels: list[str]) -> Non
     features = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
     for split, own in _by_split(items):
         rows = ({"image": {"bytes": item.content, "path": item.name}, **item.facts} for item in own)
-        tables = (pa.Table.from_pylist(group, metadata=features) for group in _batches(rows, ROWS_A_GROUP))
+        tables = (
+            pa.Table.from_pylist(group, metadata=features)
+            for group in batched(rows, ROWS_A_GROUP, strict=False)
+        )
         first = next(tables)
         with pq.ParquetWriter(folder / f"{split or 'images'}.parquet", first.schema) as writer:
             writer.write_table(first)
@@ -105,10 +108,6 @@ WRITERS: dict[Format, Writer] = {
 
 def _by_split(items: Iterable[Item]) -> Iterator[tuple[str, Iterator[Item]]]:
     return groupby(items, lambda item: item.facts.get("split", ""))
-
-
-def _batches(rows: Iterator[dict[str, object]], size: int) -> Iterator[list[dict[str, object]]]:
-    return iter(lambda: list(islice(rows, size)), [])
 
 
 def _save(item: Item, folder: Path, subfolder: str) -> str:

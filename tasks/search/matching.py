@@ -29,11 +29,11 @@ class Matches:
     """Found by the picture's own text, and not only by the rest of its page."""
     scores: NDArray[np.float32]
 
-    def __and__(self, other: "Matches") -> "Matches":
+    def __and__(self, other: Matches) -> Matches:
         found = self.found & other.found
         return Matches(found, self.close & other.close, (self.scores + other.scores) * found)
 
-    def __or__(self, other: "Matches") -> "Matches":
+    def __or__(self, other: Matches) -> Matches:
         return Matches(self.found | other.found, self.close | other.close, self.scores + other.scores)
 
 

@@ -43,7 +43,7 @@ class OutsideResults:
     def __iter__(self) -> Iterator[tuple[str, Retrieved]]:
         texts = [_text(row) for row in self.rows]
         passages = [split_words(text) for text in texts]
-        meanings = self._meanings(list(map(_without_query, texts, self.rows)), passages)
+        meanings = self._meanings(list(map(_without_query, texts, self.rows, strict=True)), passages)
         for query, places in self.by_query.items():
             own = [passages[place] for place in places]
             lexicon = _lexicon(own)

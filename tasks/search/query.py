@@ -40,17 +40,17 @@ class Words:
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
 
 
 @dataclass(frozen=True)
 class Not:
-    part: "Query"
+    part: Query
 
 
 Query = Words | Filter | And | Or | Not

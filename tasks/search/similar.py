@@ -20,7 +20,7 @@ MOST_SIMILAR = 1000
 
 
 def look_of_picture(
-    picture: str | os.PathLike[str] | bytes, describer: "Callable[[], Describer]"
+    picture: str | os.PathLike[str] | bytes, describer: Callable[[], Describer]
 ) -> NDArray[np.int8]:
     from picsense.tasks.visual.decode import UndecodableError, read_picture
 
@@ -34,7 +34,7 @@ def look_of_picture(
 
 
 def similar_images(
-    db: Database, neighbours: "NeighbourIndex", look: NDArray[np.int8], count: int, besides: str | None
+    db: Database, neighbours: NeighbourIndex, look: NDArray[np.int8], count: int, besides: str | None
 ) -> list[tuple[str, float]]:
     """(id, cosine), best first, with each family of duplicates once and that of `besides` left out."""
     if not 1 <= count <= MOST_SIMILAR:

@@ -1,13 +1,16 @@
 """Which languages a collection is written in, and each one's stop words and stemmer."""
 
 import re
+import tomllib
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
+from importlib.resources import files
 
 import stopwordsiso
-from whoosh.lang.stopwords import stoplists as snowball_lists
+
+SNOWBALL = tomllib.loads((files("picsense.tasks.text") / "stop_words.toml").read_text("utf-8"))
 
 # ISO 639-1 codes. The first of each script is assumed when the words give no evidence.
 LANGUAGES_OF = {
@@ -74,7 +77,7 @@ def script_of(word: str) -> str:
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """Function words. Snowball's lists come first, as the ISO ones also hold "fire" and "computer"."""
-    listed = snowball_lists.get(language) or stopwordsiso.stopwords(language)
+    listed = SNOWBALL.get(language, "").split() or stopwordsiso.stopwords(language)
     return frozenset(word.casefold() for word in [*listed, *MORE_STOP_WORDS.get(language, "").split()])
 
 
@@ -120,7 +123,7 @@ def _stop_word_hits(languages: list[str], words: Counter[str]) -> dict[str, int]
         found = {language: unexplained & stop_words(language) for language in languages}
         counts = {language: sum(words[word] for word in found[language]) for language in languages}
         # A long list matches more by chance, so Snowball's short ones count double.
-        best = max(languages, key=lambda language: counts[language] * (1 + (language in snowball_lists)))
+        best = max(languages, key=lambda language: counts[language] * (1 + (language in SNOWBALL)))
         too_few = hits and len(found[best]) < MIN_FURTHER_STOP_WORDS
         if too_few or counts[best] < MIN_STOP_SHARE * words.total():
             return hits

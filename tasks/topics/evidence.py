@@ -22,10 +22,10 @@ class Rows:
     sparse: csr_array
     dense: Floats
 
-    def likeness(self, other: "Rows") -> Floats:
+    def likeness(self, other: Rows) -> Floats:
         return self.dense @ other.dense.T + (self.sparse @ other.sparse.T).toarray()
 
-    def mixed(self, weights: csr_array) -> "Rows":
+    def mixed(self, weights: csr_array) -> Rows:
         return Rows(weights @ self.sparse, weights @ self.dense)
 
 

@@ -1,13 +1,9 @@
 """How pixel loops are compiled: once per machine, and free of the GIL so that threads use every core."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
 from numba import njit
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 
-
-def compiled(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def compiled[**Parameters, Result](function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     return njit(cache=True, nogil=True, error_model="numpy")(function)

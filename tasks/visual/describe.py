@@ -55,7 +55,7 @@ class Undecodable:
     reason: str
 
 
-Descriptions = Generator[Description | Undecodable, None, None]
+Descriptions = Generator[Description | Undecodable]
 
 
 def look_model(neural: bool) -> str:
