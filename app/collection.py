@@ -28,6 +28,7 @@ from picsense.results import (
     Topics,
 )
 from picsense.storage import catalogue, database, filters, indexing, postings, sources
+from picsense.storage.captures import captures_of
 from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout, default_folder
@@ -168,9 +169,8 @@ class Collection:
     def images(self, ids: Sequence[str] | None = None) -> Listing[Image]:
         """Every image, near-duplicates included; or those of these ids that the collection has."""
         db = self.view.snapshot.db
-        return Listing(
-            map(self._image, catalogue.all_images(db) if ids is None else catalogue.images(db, ids))
-        ).pictured(self.files)
+        found = catalogue.all_images(db) if ids is None else catalogue.images(db, ids)
+        return Listing(self._images(db, found)).pictured(self.files)
 
     def cards(self, ids: Sequence[str]) -> Listing[Card]:
         found = catalogue.cards(self.view.snapshot.db, ids)
@@ -189,7 +189,7 @@ class Collection:
             named[part].id: score for part, score in topics_of(db, found[0]["duplicate_of"] or image)[::-1]
         }
         return ImageDetails(
-            self._image(found[0]),
+            self._images(db, found)[0],
             catalogue.other_copies(db, image),
             [Membership(i, named[i].label, scores[i]) for i in sorted(scores, key=lambda i: -scores[i])],
             assistance.why_matched(view.index, entry, parse(query)) if query and entry is not None else [],
@@ -233,7 +233,14 @@ class Collection:
             runs=[Run(**row) for row in catalogue.runs(db)],
         )
 
-    def _image(self, row: database.Row) -> Image:
-        return Image(
-            thumbnail=self.files.thumbnail(row["id"]), original=self.files.original(row["id"]), **row
-        )
+    def _images(self, db: database.Database, rows: list[database.Row]) -> list[Image]:
+        captures = captures_of(db, [row["id"] for row in rows])
+        return [
+            Image(
+                thumbnail=self.files.thumbnail(row["id"]),
+                original=self.files.original(row["id"]),
+                captures=captures[row["id"]],
+                **row,
+            )
+            for row in rows
+        ]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from picsense.notebook import Pictured, Rows
+from picsense.storage.records import Capture
 from picsense.storage.topics import Topic
 from picsense.tasks.search.assistance import Reason
 from picsense.tasks.search.hierarchy import Group, Retrieved, Sense
@@ -76,6 +77,8 @@ class Image:
     colour: str
     flags: list[str]
     duplicate_of: str | None
+    captures: list[Capture]
+    """The records of web archives that hold it, oldest first."""
 
 
 @dataclass(frozen=True)

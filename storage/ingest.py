@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import pyarrow as pa
@@ -82,6 +83,7 @@ def _add_documents(
     for block in OWN_BLOCKS:
         blocks = [[own[i] for i in appearance.blocks.get(block, ())] for _, own, appearance in placed]
         columns[block] = pa.array(blocks, PARAGRAPH_IDS)
+    columns["captures"] = [list(map(asdict, appearance.captures)) or None for _, _, appearance in placed]
     insert(draft.db, "appearances", {"document": [serial for serial, _, _ in placed], **columns})
 
 

@@ -6,6 +6,21 @@ from dataclasses import dataclass, field
 OWN_BLOCKS = ("label", "heading", "near", "middle", "far")
 BLOCKS = (*OWN_BLOCKS, "title", "page")
 MALFORMED = "malformed row"  # the kind of skip that a mended table no longer has any address for
+OPTED_OUT = "opted out"  # the kind of skip of a picture whose owner refuses it, on it or on its page
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Capture:
+    """The record of a web archive that holds a picture, or that revisits it."""
+
+    time: str
+    """In UTC, to the second: `2020-01-02T03:04:05Z`."""
+    url: str
+    archive: str
+    """The file's path within its source, and on into a WACZ: `2020/a.wacz/archive/data.warc.gz`."""
+    offset: int
+    """Where the record starts in that file, as in a CDX index."""
+    record_id: str
 
 
 @dataclass(slots=True)
@@ -24,6 +39,7 @@ class Appearance:
     """The position in a search service's results, from 1."""
     decoration: bool = False
     """The markup says that this is a logo, a button or part of the navigation."""
+    captures: list[Capture] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -57,6 +73,8 @@ class Download:
     image: str
     version: str | None = None
     date: str | None = None
+    location: str | None = None
+    """Where its redirects ended, if it had any."""
 
 
 @dataclass(slots=True)

@@ -29,7 +29,7 @@ ICON = re.compile(r"(?<![a-z])(?:favicon|touch-icon|sprites?|logo)(?![a-z])[^/]*
 UNTYPED = re.compile(r"$|.*octet-stream|text/plain")
 
 
-def read_archives(paths: list[Path], reading: Reading) -> Iterator[Record]:
+def read_archives(paths: list[Path], root: Path, reading: Reading) -> Iterator[Record]:
     scope = reading.scope
     version = version_of(*paths, scope.include, scope.exclude)
     reading.spare(CAPTURE)  # what was once captured stays true, so only `remove` takes it away

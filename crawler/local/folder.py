@@ -86,7 +86,7 @@ def read_files(paths: list[Path], root: Path, reading: Reading) -> Iterator[Reco
     if by_kind["archive"]:
         from picsense.crawler.local.archive import read_archives
 
-        yield from read_archives(by_kind["archive"], reading)
+        yield from read_archives(by_kind["archive"], root, reading)
     others = set(map(str, by_kind[None]))
     for path in by_kind["picture"]:
         if path.as_uri() not in on_pages:

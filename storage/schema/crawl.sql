@@ -11,10 +11,12 @@ CREATE TABLE documents (
 CREATE TABLE appearances (
     document BIGINT, url VARCHAR, image VARCHAR, caption VARCHAR, license VARCHAR, author VARCHAR,
     rank INTEGER, decoration BOOLEAN,
-    label UBIGINT[], heading UBIGINT[], near UBIGINT[], middle UBIGINT[], far UBIGINT[]
+    label UBIGINT[], heading UBIGINT[], near UBIGINT[], middle UBIGINT[], far UBIGINT[],
+    captures STRUCT(time VARCHAR, url VARCHAR, archive VARCHAR, "offset" BIGINT, record_id VARCHAR)[]
 );
 CREATE TABLE downloads (
-    serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, image VARCHAR, version VARCHAR, date VARCHAR
+    serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, image VARCHAR, version VARCHAR, date VARCHAR,
+    location VARCHAR
 );
 CREATE TABLE unchanged (serial BIGINT, source VARCHAR, run INTEGER, key VARCHAR);
 CREATE TABLE skips (serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, reason VARCHAR, gone BOOLEAN);
@@ -43,5 +45,9 @@ FROM appearances a
 JOIN documents d ON d.serial = a.document
 LEFT JOIN downloads ON downloads.source = d.source AND downloads.url = a.url
 WHERE coalesce(a.image, downloads.image) IS NOT NULL;
+
+CREATE VIEW captures AS
+SELECT DISTINCT image, unnest(capture), source
+FROM (SELECT document, image, unnest(captures) AS capture FROM appearances) JOIN documents ON serial = document;
 
 CREATE VIEW pages AS SELECT page AS url, source, date, run FROM documents WHERE markup;
