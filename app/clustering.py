@@ -14,4 +14,4 @@ from picsense.tasks.search.outside import OutsideResults
 def cluster(table: str | os.PathLike[str], features: Features = "neural", **scope: Any) -> list[SearchResult]:
     """One result for each query of a table with the columns query, id, title, text and maybe file or url."""
     results = OutsideResults(Path(table), features == "neural", Scope.checked(**scope))
-    return [SearchResult.of(query, found, organise(found.results, found.images)) for query, found in results]
+    return [SearchResult.of(query, found, organise(found.results).senses) for query, found in results]

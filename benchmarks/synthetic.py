@@ -26,7 +26,7 @@ from picsense.tasks.index.build import index_text
 from picsense.tasks.models.catalogue import ENGLISH
 from picsense.tasks.models.sentences import SentenceEncoder
 from picsense.tasks.text.words import split_words
-from picsense.tasks.topics.step import find_topics
+from picsense.tasks.topics.steps import STEPS, TopicParameters
 from picsense.tasks.vectors import unit
 from picsense.tasks.visual.describe import Description, look_model
 from picsense.tasks.visual.duplicates import find_duplicates
@@ -151,7 +151,7 @@ def main(seeds: Path, folder: Path, size: int) -> None:
             "stop images": lambda: (ingest.settle(draft), indexing.set_stop_images_aside(draft)),
             "duplicates": lambda: find_duplicates(draft),
             "index": lambda: (index_text(draft), add_meanings(draft, mixer, size)),
-            "topics": lambda: find_topics(draft, None, 0),
+            "topics": lambda: [step(draft, TopicParameters()) for step in STEPS],
             "publish": draft.publish,
         }
         for name, stage in stages.items():

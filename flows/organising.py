@@ -4,7 +4,7 @@ from picsense.flows.steps import progress, step
 from picsense.storage import indexing, ingest, removal
 from picsense.storage.draft import Draft
 from picsense.tasks.index.build import embed_passages, index_text
-from picsense.tasks.topics.step import find_topics
+from picsense.tasks.topics.steps import STEPS, TopicParameters
 from picsense.tasks.visual.duplicates import find_duplicates
 
 
@@ -51,4 +51,5 @@ def index(draft: Draft) -> None:
 @step("topics")
 def topics(draft: Draft, count: int | None, seed: int, least_support: float | None) -> None:
     with progress("Topics"):
-        find_topics(draft, count, seed, least_support)
+        for topic_step in STEPS:
+            topic_step(draft, TopicParameters(count, seed, least_support))

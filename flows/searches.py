@@ -9,12 +9,14 @@ from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
 from picsense.flows.steps import drafting, progress, step
 from picsense.storage.draft import Draft
+from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout
 from picsense.storage.searches import save_queries
-from picsense.tasks.search.hierarchy import Sense
+from picsense.tasks.curation.edits import edited_hierarchy
+from picsense.tasks.search.hierarchy import STEPS, Steps
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse
-from picsense.tasks.search.saved import SavedSearch
+from picsense.tasks.search.saved import save_hierarchy
 
 
 @flow(name="picsense-searches")
@@ -40,33 +42,20 @@ def search_all(draft: Draft, queries: Sequence[str]) -> dict[str, list[str]]:
     """The labels of each query's senses."""
     if not queries:
         return {}
-    index, labels = Index(draft), {}
+    index, journal, labels = Index(draft), Journal(draft.layout.folder), {}
     with progress("Searches", len(queries)) as report:
         for done, query in enumerate(queries, 1):
-            search = SavedSearch(draft, index, query)
-            psrc(search)
-            ngd(search)
-            k_lines(search)
-            labels[query] = [sense.label for sense in bbc(search)]
+            _, hierarchy = edited_hierarchy(index, journal, parse(query), steps=_tasks(query))
+            save_hierarchy(draft, query, hierarchy)
+            labels[query] = [sense.label for sense in hierarchy.senses]
             report(done, len(queries))
     return labels
 
 
-@step("PSRC")
-def psrc(search: SavedSearch) -> None:
-    search.find_phrases()
-
-
-@step("NGD")
-def ngd(search: SavedSearch) -> None:
-    search.measure_distances()
-
-
-@step("K-lines")
-def k_lines(search: SavedSearch) -> None:
-    search.find_senses()
-
-
-@step("BBC")
-def bbc(search: SavedSearch) -> list[Sense]:
-    return search.find_groups()
+def _tasks(query: str) -> Steps:
+    return Steps(
+        step(f"PSRC: {query}")(STEPS.psrc),
+        step(f"NGD: {query}")(STEPS.ngd),
+        step(f"K-lines: {query}")(STEPS.k_lines),
+        step(f"BBC: {query}")(STEPS.bbc),
+    )

@@ -15,8 +15,9 @@ def save_queries(draft: Draft, queries: Sequence[str]) -> None:
     draft.db.execute("INSERT OR IGNORE INTO queries SELECT DISTINCT unnest(?::VARCHAR[])", [list(queries)])
 
 
-def store_stage(draft: Draft, table: str, query: str, columns: Mapping[str, Any]) -> None:
-    """Replace one query's rows in one of the `query_` tables."""
+def store_search(draft: Draft, query: str, tables: Mapping[str, Mapping[str, Any]]) -> None:
+    """Replace one query's rows in some of the `query_` tables with these columns."""
     with transaction(draft.db):
-        draft.db.execute(f"DELETE FROM {table} WHERE query = ?", [query])
-        insert(draft.db, table, columns, query=query, run=draft.run)
+        for table, columns in tables.items():
+            draft.db.execute(f"DELETE FROM {table} WHERE query = ?", [query])
+            insert(draft.db, table, columns, query=query, run=draft.run)

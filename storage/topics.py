@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from picsense.storage.database import Database, column, insert, transaction, value
+import numpy as np
+from numpy.typing import NDArray
+
+from picsense.storage.database import Database, arrays, column, insert, staged, transaction, value
 
 if TYPE_CHECKING:
     from picsense.storage.draft import Draft
 
-TABLES = ("term_network", "term_clusters", "topics", "topic_terms", "topic_edges", "topic_images")
+TOPIC_TABLES = ("topics", "topic_terms", "topic_edges", "topic_images")
 DECIMALS = 5
 
 
@@ -39,12 +42,54 @@ class Topic:
     """Its own id, and those of the topics that the user merged into it."""
 
 
-def store_topics(draft: Draft, tables: Mapping[str, Mapping[str, Any]]) -> None:
-    """Replace the rows of all TABLES with these columns."""
+def replace_rows(draft: Draft, tables: Mapping[str, Mapping[str, Any]]) -> None:
     with transaction(draft.db):
-        for table in TABLES:
+        for table, columns in tables.items():
             draft.db.execute(f"DELETE FROM {table}")
-            insert(draft.db, table, tables.get(table, {}), run=draft.run)
+            insert(draft.db, table, columns, run=draft.run)
+
+
+def network_nodes(db: Database) -> tuple[NDArray[Any], ...]:
+    """Each node's term number, and the share of images that hold the term."""
+    return arrays(db, "SELECT number, share FROM network_terms ORDER BY node")
+
+
+def network_edges(db: Database) -> tuple[NDArray[Any], ...]:
+    """(node, other node, support)."""
+    return arrays(
+        db,
+        """SELECT a.node, b.node AS other_node, support FROM term_network e
+        JOIN network_terms a ON a.term = e.term JOIN network_terms b ON b.term = e.other ORDER BY ALL""",
+    )
+
+
+def set_term_clusters(draft: Draft, labels: NDArray[np.intp]) -> None:
+    """By node; a negative label is no cluster."""
+    with transaction(draft.db), staged(draft.db, {"node": np.arange(len(labels)), "cluster": labels}):
+        draft.db.execute("DELETE FROM term_clusters")
+        draft.db.execute(
+            """INSERT INTO term_clusters BY NAME SELECT cluster, term, ? AS run
+            FROM staged JOIN network_terms USING (node) WHERE cluster >= 0""",
+            [draft.run],
+        )
+
+
+def store_term_weights(draft: Draft, hubs: NDArray[Any], authorities: NDArray[Any]) -> None:
+    """By node."""
+    with staged(draft.db, {"node": np.arange(len(hubs)), "hub": hubs, "authority": authorities}):
+        draft.db.execute(
+            """UPDATE term_clusters c SET hub = s.hub, authority = s.authority
+            FROM staged s JOIN network_terms n USING (node) WHERE n.term = c.term"""
+        )
+
+
+def term_clusters(db: Database) -> tuple[NDArray[Any], ...]:
+    """Each node's (cluster or -1, hub, authority)."""
+    return arrays(
+        db,
+        """SELECT coalesce(cluster, -1)::BIGINT, coalesce(hub, 0), coalesce(authority, 0)
+        FROM network_terms LEFT JOIN term_clusters USING (term) ORDER BY node""",
+    )
 
 
 def read_topics(db: Database, cap: int | None = None) -> list[Topic]:

@@ -10,5 +10,6 @@ CREATE TABLE query_senses (
     query VARCHAR, sense INTEGER, label VARCHAR, importance FLOAT, phrases VARCHAR[], images VARCHAR[], run INTEGER
 );
 CREATE TABLE query_groups (
-    query VARCHAR, sense INTEGER, phrase VARCHAR, place INTEGER, importance FLOAT, images VARCHAR[], run INTEGER
+    query VARCHAR, sense INTEGER, phrase VARCHAR, place INTEGER, label VARCHAR, importance FLOAT, images VARCHAR[],
+    run INTEGER
 );

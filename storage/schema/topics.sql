@@ -1,4 +1,5 @@
 -- The term semantic network: the edge term → other weighs support × confidence.
+CREATE TABLE network_terms (node INTEGER, number INTEGER, term VARCHAR, share DOUBLE, run INTEGER);
 CREATE TABLE term_network (term VARCHAR, other VARCHAR, support FLOAT, confidence FLOAT, run INTEGER);
 -- CHAMELEON's clusters of that network, and each term's HITS scores within its cluster.
 CREATE TABLE term_clusters (cluster INTEGER, term VARCHAR, hub FLOAT, authority FLOAT, run INTEGER);

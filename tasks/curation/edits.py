@@ -5,13 +5,23 @@ Clusters are found afresh, so an edit remembers images. It applies to whichever 
 
 import uuid
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from picsense.storage import catalogue
 from picsense.storage.database import Database
 from picsense.storage.journal import Journal
 from picsense.storage.topics import Member, Topic, joint_size, members_among, read_topics
-from picsense.tasks.search.hierarchy import Retrieved, Sense, organise, retrieve
+from picsense.tasks.search.hierarchy import (
+    DEFAULT_LIMIT,
+    STEPS,
+    Hierarchy,
+    Retrieved,
+    Sense,
+    Steps,
+    organise,
+    retrieve,
+)
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import Query, wanted_words
 
@@ -32,16 +42,30 @@ def record_name(journal: Journal, owner: str, name: str, clusters: Sequence[Sequ
     journal.change(f"{verb} {name}", {("name", owner, uuid.uuid4().hex): [name, witnesses]})
 
 
-def edited_search(index: Index, journal: Journal, query: Query, limit: int) -> tuple[Retrieved, list[Sense]]:
+def edited_search(
+    index: Index, journal: Journal, query: Query, limit: int, senses: int | None = None
+) -> tuple[Retrieved, list[Sense]]:
+    retrieved, hierarchy = edited_hierarchy(index, journal, query, limit, senses)
+    return retrieved, hierarchy.senses
+
+
+def edited_hierarchy(
+    index: Index,
+    journal: Journal,
+    query: Query,
+    limit: int = DEFAULT_LIMIT,
+    senses: int | None = None,
+    steps: Steps = STEPS,
+) -> tuple[Retrieved, Hierarchy]:
     owner = owner_of(query)
-    retrieved = retrieve(index, query, limit, frozenset(journal.facts("ban", owner)))
-    senses = organise(retrieved.results, retrieved.images)
+    retrieved = retrieve(index, query, limit, frozenset(journal.facts("ban", owner)), senses)
+    hierarchy = organise(retrieved.results, steps)
 
     def holders(sense: Sense, images: Collection[str]) -> set[str]:
         return set(sense.images).intersection(images)
 
-    senses = _edited(index.store.db, journal, owner, senses, holders, _joined_senses)
-    return retrieved, sorted(senses, key=lambda sense: -sense.importance)
+    edited = _edited(index.store.db, journal, owner, hierarchy.senses, holders, _joined_senses)
+    return retrieved, replace(hierarchy, senses=sorted(edited, key=lambda sense: -sense.importance))
 
 
 def edited_topics(db: Database, journal: Journal, cap: int | None) -> list[Topic]:

@@ -6,6 +6,7 @@ list, or the next page of one, that shows most new results of that sense. Effort
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -13,7 +14,6 @@ import numpy as np
 from picsense.tasks.evaluation.labels import LabelledQuery
 from picsense.tasks.evaluation.scores import Figure, Findings
 from picsense.tasks.search.hierarchy import organise
-from picsense.tasks.senses.phrases import find_phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.vectors import NOISE
 from picsense.tasks.visual.groups import group_images
@@ -59,8 +59,9 @@ def search(lists: list[list[int]], relevant: set[int]) -> Iterator[set[int]]:
 
 
 def _interfaces(results: Results) -> dict[str, list[list[int]]]:
-    ranking, phrases = list(range(len(results))), find_phrases(results)
-    senses = organise(results, list(map(str, ranking)))
+    ranking = list(range(len(results)))
+    hierarchy = organise(replace(results, ids=list(map(str, ranking))))
+    phrases, senses = hierarchy.phrases, hierarchy.senses
     under = [phrase for sense in senses for phrase in sense.phrases]
     clickable = [*senses, *under, *(group for phrase in under for group in phrase.groups)]
     return {

@@ -12,7 +12,7 @@ from picsense.tasks.evaluation.scores import Findings
 from picsense.tasks.evaluation.senses import ablate_senses, fit_regression
 from picsense.tasks.evaluation.topics import compare_topics
 from picsense.tasks.evaluation.weights import learn_block_weights
-from picsense.tasks.index.evidence import topic_evidence
+from picsense.tasks.topics.reading import topic_evidence
 
 ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
 

@@ -23,7 +23,7 @@ def compare_topics(evidence: Evidence, gold: Indices) -> Findings:
     network = Network.of(weights)
     chameleon = TermClusters.find(network, count, 0)
     compared = {
-        "picsense": discover(evidence, count).scores.toarray(),
+        "picsense": discover(evidence, count).toarray(),
         "CHAMELEON with HITS": chameleon.similarities(weights),
         "CHAMELEON without HITS": chameleon.similarities(weights, with_hits=False),
         "k-means with PTS": TermClusters.weighed(network, term_k_means(network, count)).similarities(
@@ -40,7 +40,7 @@ def compare_topics(evidence: Evidence, gold: Indices) -> Findings:
         "without term clusters": discover(evidence, count, least_support=1),
     }
     published = TermClusters.find(Network.of(weights, PUBLISHED_SUPPORT), count, 0).similarities(weights)
-    scored = compared | {name: found.scores.toarray() for name, found in ablations.items()}
+    scored = compared | {name: found.toarray() for name, found in ablations.items()}
     figures = [
         Figure(name, "NMI", nmi(gold, _best(own)))
         for name, own in (scored | {"with support 0.05, as published": published}).items()

@@ -1,7 +1,8 @@
 """HiCluster's hierarchy: senses, their key phrases, and each phrase's visual groups."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +12,12 @@ from picsense.storage.errors import UsageError
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import Query, wanted_words
 from picsense.tasks.senses.ngd import phrase_distances
-from picsense.tasks.senses.phrases import find_phrases
+from picsense.tasks.senses.phrases import Phrases, find_phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.senses import Sense as FoundSense
 from picsense.tasks.senses.senses import find_senses
 from picsense.tasks.text.passages import Passages
-from picsense.tasks.vectors import unit
+from picsense.tasks.vectors import Floats, unit
 from picsense.tasks.visual.groups import group_images
 
 DEFAULT_LIMIT = 1000
@@ -26,6 +27,7 @@ FEWEST_CLOSE = 10  # with fewer close matches than this, the distant ones are or
 
 @dataclass(frozen=True)
 class Group:
+    label: str
     importance: float
     images: list[str]
     """Most typical first."""
@@ -57,7 +59,11 @@ class Retrieved:
 
 
 def retrieve(
-    index: Index, query: Query, limit: int = DEFAULT_LIMIT, banned: frozenset[str] = frozenset()
+    index: Index,
+    query: Query,
+    limit: int = DEFAULT_LIMIT,
+    banned: frozenset[str] = frozenset(),
+    senses: int | None = None,
 ) -> Retrieved:
     """A picture that matches only somewhere else on its page says nothing of the query's senses."""
     if not 1 <= limit <= LARGEST_LIMIT:
@@ -67,39 +73,62 @@ def retrieve(
     count = ranking.close if ranking.close >= FEWEST_CLOSE else len(entries.images)
     results = Results(
         query=wanted_words(query),
+        ids=entries.images[:count],
         passages=Passages(entries.words[:count], entries.codes[:count]),
         lexicon=index.lexicon,
         meanings=unit(entries.meanings[:count]) if entries.meanings.size else None,
         looks=unit(entries.looks[:count]) if entries.looks.size else None,
         banned=banned,
+        senses=senses,
         usual=index.background.besides(ranking.entries[:count]),
         salience_weights=index.salience_weights,
     )
     return Retrieved(entries.images, ranking.total, results)
 
 
-def organise(results: Results, ids: list[str]) -> list[Sense]:
-    phrases = find_phrases(results)
-    senses = find_senses(results, phrases, phrase_distances(results, phrases))
-    return with_groups(senses, results, ids)
-
-
-def with_groups(senses: list[FoundSense], results: Results, ids: list[str]) -> list[Sense]:
-    """Group each phrase's images by look, and name them by id."""
-    names = np.array(ids, object)
+def find_groups(results: Results, senses: list[FoundSense]) -> list[Sense]:
+    """Group each phrase's pictures by look."""
+    ids = np.array(results.ids, object)
     looks = results.looks if results.looks is not None else np.zeros((len(ids), 0), np.float32)
     return [
         Sense(
             sense.label,
             float(sense.importance),
-            names[sense.members].tolist(),
+            ids[sense.members].tolist(),
             [
-                Phrase(p.text, names[p.members].tolist(), *visual_groups(looks[p.members], names[p.members]))
+                Phrase(p.text, ids[p.members].tolist(), *visual_groups(looks[p.members], ids[p.members]))
                 for p in sense.phrases
             ],
         )
         for sense in senses
     ]
+
+
+class Steps(NamedTuple):
+    """HiCluster's four steps. A flow wraps each in a task."""
+
+    psrc: Callable[[Results], Phrases] = find_phrases
+    ngd: Callable[[Results, Phrases], Floats] = phrase_distances
+    k_lines: Callable[[Results, Phrases, Floats], list[FoundSense]] = find_senses
+    bbc: Callable[[Results, list[FoundSense]], list[Sense]] = find_groups
+
+
+STEPS = Steps()
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    phrases: Phrases
+    distances: Floats
+    senses: list[Sense]
+
+
+def organise(results: Results, steps: Steps = STEPS) -> Hierarchy:
+    """The one way from results to senses: a search, `cluster` and a saved query all take it."""
+    phrases = steps.psrc(results)
+    distances = steps.ngd(results, phrases)
+    senses = steps.k_lines(results, phrases, distances)
+    return Hierarchy(phrases, distances, steps.bbc(results, senses))
 
 
 def visual_groups(
@@ -111,5 +140,5 @@ def visual_groups(
         return [], ids.tolist()
     seen = ids[pictured]
     grouping = group_images(looks if pictured.all() else looks[pictured], count)
-    groups = [Group(float(group.importance), seen[group.members].tolist()) for group in grouping.groups]
+    groups = [Group("mixed", group.importance, seen[group.members].tolist()) for group in grouping.groups]
     return groups, [*seen[grouping.outliers], *ids[~pictured]]

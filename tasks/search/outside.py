@@ -49,13 +49,14 @@ class OutsideResults:
             lexicon = _lexicon(own)
             results = Results(
                 query=[word for word in split_words(query) if word != BREAK],
+                ids=[self.rows[place]["id"] for place in places],
                 passages=Passages.read(own, lexicon),
                 lexicon=lexicon,
                 meanings=None if meanings is None else meanings[places],
                 looks=None if self.looks is None else unit(self.looks[places]),
                 meanings_hold_query=False,
             )
-            yield query, Retrieved([self.rows[place]["id"] for place in places], len(places), results)
+            yield query, Retrieved(list(results.ids), len(places), results)
 
     def _meanings(self, texts: list[str], passages: list[list[str]]) -> NDArray[np.float32] | None:
         if not self.neural:

@@ -20,19 +20,20 @@ def assign(vectors: Floats, centres: Floats) -> Indices:
     return renumbered(np.where(is_stray, NOISE, likeness.argmax(axis=1)))
 
 
-def merge(vectors: Floats, labels: Indices) -> Indices:
-    """Join the groups whose results are alike on average."""
+def merge(vectors: Floats, labels: Indices, count: int | None = None) -> Indices:
+    """Join the groups whose results are alike on average, or until `count` are left."""
     totals, sizes = membership(labels) @ vectors, np.bincount(labels[labels != NOISE]).astype(float)
     products = totals @ totals.T
-    while len(sizes) > 1:
+    while len(sizes) > (count or 1):
         shares = sizes / len(labels)
         merits = (
             products / np.outer(sizes, sizes)
             + SMALLER_BONUS * np.minimum.outer(shares, shares)
             + LARGER_BONUS * np.maximum.outer(shares, shares)
         )
-        kept, joined = divmod(int(np.triu(merits, 1).argmax()), len(sizes))
-        if kept == joined or merits[kept, joined] < SAME_SENSE:
+        merits[np.tril_indices(len(sizes))] = -np.inf
+        kept, joined = divmod(int(merits.argmax()), len(sizes))
+        if not count and merits[kept, joined] < SAME_SENSE:
             break
         joining = np.delete(np.eye(len(sizes)), joined, axis=0)
         joining[kept, joined] = 1

@@ -30,11 +30,13 @@ class Results:
     """Results in rank order. What the stages derive from them is computed once, on first use."""
 
     query: list[str]  # the words asked for
+    ids: Sequence[str]
     passages: Passages
     lexicon: Lexicon
     meanings: Floats | None = None  # (n, d) sentence vectors of the passages
     looks: Floats | None = None  # (n, d) picture vectors; a row of zeros is no picture
     banned: frozenset[str] = frozenset()  # phrases never to show
+    senses: int | None = None  # how many to find; by default the results decide
     meanings_hold_query: bool = True  # false if the query's words were cut before the vectors were made
     salience_weights: Sequence[float] | None = None  # a user's own regression
     usual: Usual | None = None

@@ -37,7 +37,7 @@ def sense_labels(results: Results, phrases: Phrases, distances: Floats) -> Indic
     if not len(phrases):
         return np.full(len(results), NOISE)
     centres = unit(sums(phrases.centres, group_phrases(distances)))
-    return merge(results.vectors, assign(results.vectors, centres))
+    return merge(results.vectors, assign(results.vectors, centres), results.senses)
 
 
 def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[Sense]:

@@ -15,6 +15,17 @@ from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit, uni
 SCRAP, LARGEST = 0.3, 1.5  # of the mean cluster's size
 
 
+def cluster_network(network: Network, count: int, seed: int) -> Indices:
+    """Each term's cluster, or NOISE."""
+    component = connected_components(network.support, directed=False)[1]
+    sizes = np.bincount(component)[component]
+    usual = (sizes > 1).sum() / count
+    # Each scrap of the network would count as a cluster, and leave too few for the rest.
+    weights = network.weights.multiply(sizes[:, None] >= SCRAP * usual)
+    chameleon = Chameleon(count, n_parts=2 * count, max_size=round(LARGEST * usual), random_state=seed)
+    return chameleon.fit(weights).labels_
+
+
 @dataclass(frozen=True)
 class TermClusters:
     """One value a node of the network in each array."""
@@ -26,13 +37,7 @@ class TermClusters:
 
     @classmethod
     def find(cls, network: Network, count: int, seed: int) -> Self:
-        component = connected_components(network.support, directed=False)[1]
-        sizes = np.bincount(component)[component]
-        usual = (sizes > 1).sum() / count
-        # Each scrap of the network would count as a cluster, and leave too few for the rest.
-        weights = network.weights.multiply(sizes[:, None] >= SCRAP * usual)
-        chameleon = Chameleon(count, n_parts=2 * count, max_size=round(LARGEST * usual), random_state=seed)
-        return cls.weighed(network, chameleon.fit(weights).labels_)
+        return cls.weighed(network, cluster_network(network, count, seed))
 
     @classmethod
     def weighed(cls, network: Network, labels: Indices) -> Self:

@@ -1,7 +1,5 @@
 """A collection's topics: the network, its clusters, and then each image's place."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
@@ -20,21 +18,25 @@ GAMMA = 0.3  # an image joins each further topic that it is this similar to,
 NEAR_BEST = 0.8  # if that is also this much of its similarity to its best
 
 
-@dataclass(frozen=True)
-class Discovery:
-    clusters: TermClusters
-    scores: csr_array
-    """(images, topics): the similarity of each image to each of its topics."""
+def cluster_count(images: int, topics: int | None) -> int:
+    """How many clusters of terms the topics start from."""
+    size = min(images, SAMPLE)
+    return max(min(size, STARTS_A_TOPIC * topics if topics else min(MOST_STARTS, int(2.5 * size**0.5))), 1)
 
 
 def discover(
     evidence: Evidence, count: int | None, seed: int = 0, least_support: float | None = None
-) -> Discovery:
-    size = min(len(evidence), SAMPLE)
-    starts = min(size, STARTS_A_TOPIC * count if count else min(MOST_STARTS, int(2.5 * size**0.5)))
-    clusters = TermClusters.find(Network.of(evidence.term_weights, least_support), max(starts, 1), seed)
+) -> csr_array:
+    """All four steps at once, with nothing stored."""
+    network = Network.of(evidence.term_weights, least_support)
+    return refine(evidence, TermClusters.find(network, cluster_count(len(evidence), count), seed), count)
+
+
+def refine(evidence: Evidence, clusters: TermClusters, count: int | None) -> csr_array:
+    """(images, topics): the similarity of each image to each of its topics."""
+    starts = cluster_count(len(evidence), count)
     if np.count_nonzero(np.diff(evidence.term_weights.indptr)) <= LEAST_WORDED * len(evidence):
-        return Discovery(clusters, csr_array((len(evidence), 0), dtype=np.float32))
+        return csr_array((len(evidence), 0), dtype=np.float32)
     sample = spread(len(evidence), SAMPLE)
     rows = evidence.rows(sample)
     space = Space(rows)
@@ -43,12 +45,10 @@ def discover(
     labels = renumbered(similarities.argmax(axis=1) + NOISE)
     labels = space.merged(space.settled(space.filled(labels, starts)), count)
     if len(sample) == len(evidence):
-        return Discovery(clusters, _memberships(space.cosines(labels)))
+        return _memberships(space.cosines(labels))
     centres = rows.mixed(space.centres(labels) @ space.mixing)
     pieces = np.split(np.arange(len(evidence)), range(ROWS_AT_ONCE, len(evidence), ROWS_AT_ONCE))
-    return Discovery(
-        clusters, vstack([_memberships(_cosines(evidence.rows(p), centres)) for p in pieces], "csr")
-    )
+    return vstack([_memberships(_cosines(evidence.rows(p), centres)) for p in pieces], "csr")
 
 
 def _cosines(rows: Rows, centres: Rows) -> Floats:

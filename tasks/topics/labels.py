@@ -22,7 +22,7 @@ def ranked_phrases(
     passages: Sequence[Sequence[str]], lexicon: Lexicon, ownership: Mapping[str, float]
 ) -> Ranked:
     """(merit, text), best first. `ownership` is, by stem, the share of a term's weight that lies in this topic."""
-    results = Results([], Passages.read(passages, lexicon), lexicon)
+    results = Results([], [], Passages.read(passages, lexicon), lexicon)
     candidates = Candidates.find(results, most_share=1.0)
     words = list({word for passage in passages for word in passage} - {BREAK})
     owned = np.zeros(len(results.tokens.asked))

@@ -19,11 +19,17 @@ from picsense.tasks.vectors import unit
 
 def results(texts, **evidence):
     lexicon = Lexicon(("en",))
-    return Results(["jaguar"], Passages.read(list(map(split_words, texts)), lexicon), lexicon, **evidence)
+    return Results(
+        ["jaguar"],
+        list(map(str, range(len(texts)))),
+        Passages.read(list(map(split_words, texts)), lexicon),
+        lexicon,
+        **evidence,
+    )
 
 
 def senses(found):
-    return organise(found, list(map(str, range(len(found)))))
+    return organise(found).senses
 
 
 def test_ngd_follows_its_formula_and_its_edge_cases():
@@ -74,7 +80,7 @@ def test_a_phrase_is_spelled_as_most_of_its_results_spell_it():
     )
 )
 def test_any_results_are_in_one_sense_at_most_and_under_one_of_its_phrases(passages):
-    found = senses(results(map(" ".join, passages)))
+    found = senses(results(list(map(" ".join, passages))))
     placed = [image for sense in found for image in sense.images]
     assert len(placed) == len(set(placed))
     assert len({sense.label for sense in found}) == len(found)

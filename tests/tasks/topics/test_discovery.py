@@ -35,20 +35,20 @@ def test_an_edge_weighs_support_times_confidence():
 def test_recovers_planted_topics(seed, count, sample, monkeypatch):
     monkeypatch.setattr(discovery, "SAMPLE", sample)
     terms, labels = planted(seed)
-    scores = discovery.discover(evidence(terms), count).scores.toarray()
+    scores = discovery.discover(evidence(terms), count).toarray()
     assert adjusted_rand_score(labels, scores.argmax(axis=1)) > 0.95
 
 
 def test_an_image_may_join_several_topics():
     terms, _ = planted(0)
     terms[0] = np.arange(60) < 30
-    assert discovery.discover(evidence(terms), 4).scores[[0]].nnz == 2
+    assert discovery.discover(evidence(terms), 4)[[0]].nnz == 2
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 9])
 @pytest.mark.parametrize("count", [None, 20])
 def test_tiny_collections_have_no_more_topics_than_images(size, count):
-    assert discovery.discover(evidence(np.ones((size, 3))), count).scores.shape[1] <= size
+    assert discovery.discover(evidence(np.ones((size, 3))), count).shape[1] <= size
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,12 +1,15 @@
-"""What the index knows of every shown image, as topics need it."""
+"""What a collection has stored, in the forms that topics need."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.storage import indexing
+from picsense.storage import indexing, topics
+from picsense.storage.database import Database
 from picsense.storage.draft import Draft
 from picsense.storage.snapshots import Snapshot
+from picsense.tasks.topics.clusters import TermClusters
 from picsense.tasks.topics.evidence import Evidence
+from picsense.tasks.topics.network import Network
 
 
 def topic_evidence(store: Draft | Snapshot) -> tuple[list[str], Evidence]:
@@ -19,3 +22,13 @@ def topic_evidence(store: Draft | Snapshot) -> tuple[list[str], Evidence]:
         meanings=indexing.entry_vectors(store.db, "meaning"),
         looks=indexing.entry_vectors(store.db, "look"),
     )
+
+
+def read_network(db: Database) -> Network:
+    terms, shares = topics.network_nodes(db)
+    node, other, support = topics.network_edges(db)
+    return Network(terms, csr_array((support, (node, other)), shape=(len(terms), len(terms))), shares)
+
+
+def read_clusters(db: Database) -> TermClusters:
+    return TermClusters(read_network(db), *topics.term_clusters(db))

@@ -1,21 +1,23 @@
-"""Finding a draft's topics and storing them."""
+"""The four steps to a draft's topics. Each reads what the one before it stored."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.storage import indexing
+from picsense.storage import indexing, postings
+from picsense.storage import topics as stored
 from picsense.storage.database import named_columns
 from picsense.storage.draft import Draft
-from picsense.storage.topics import store_topics
-from picsense.tasks.index.evidence import topic_evidence
 from picsense.tasks.text.lexicon import Lexicon
-from picsense.tasks.topics.clusters import TermClusters
-from picsense.tasks.topics.discovery import discover
+from picsense.tasks.topics.clusters import TermClusters, cluster_network
+from picsense.tasks.topics.discovery import cluster_count, refine
 from picsense.tasks.topics.labels import distinct_labels, ranked_phrases
+from picsense.tasks.topics.network import Network
 from picsense.tasks.topics.profile import Profile
+from picsense.tasks.topics.reading import read_clusters, read_network, topic_evidence
 from picsense.tasks.vectors import NOISE, Indices, membership, spread
 
 PASSAGES_A_LABEL = 150
@@ -24,16 +26,54 @@ IMAGES_A_PROFILE = 3000
 Columns = dict[str, Any]
 
 
-def find_topics(draft: Draft, count: int | None, seed: int, least_support: float | None = None) -> None:
+@dataclass(frozen=True)
+class TopicParameters:
+    count: int | None = None
+    """How many topics to find; by default the collection decides."""
+    seed: int = 0
+    min_support: float | None = None
+    """The share of images that an edge of the term network needs; by default it follows the collection's size."""
+
+
+def build_network(draft: Draft, parameters: TopicParameters) -> int:
+    """TSN: link the terms that describe the same images. Returns the number of links."""
+    network = Network.of(topic_evidence(draft)[1].term_weights, parameters.min_support)
+    words = np.array(indexing.term_names(draft.db)[1], object)[network.terms]
+    edges = network.support.tocoo()
+    nodes = {"node": np.arange(len(words)), "number": network.terms, "term": words, "share": network.holders}
+    links = {
+        "term": words[edges.row],
+        "other": words[edges.col],
+        "support": edges.data,
+        "confidence": edges.data / network.holders[edges.row],
+    }
+    stored.replace_rows(draft, {"network_terms": nodes, "term_network": links})
+    return int(edges.nnz)
+
+
+def cluster_terms(draft: Draft, parameters: TopicParameters) -> int:
+    """CHAMELEON: cut the network into clusters of terms. Returns their number."""
+    count = cluster_count(postings.sizes(draft.db)[2], parameters.count)
+    labels = cluster_network(read_network(draft.db), count, parameters.seed)
+    stored.set_term_clusters(draft, labels)
+    return int(labels.max(initial=NOISE)) + 1
+
+
+def weigh_terms(draft: Draft, parameters: TopicParameters) -> int:
+    """HITS: weigh each term within its cluster. Returns the number of terms."""
+    clusters = TermClusters.weighed(read_network(draft.db), stored.term_clusters(draft.db)[0])
+    stored.store_term_weights(draft, clusters.hubs, clusters.authorities)
+    return int((clusters.labels != NOISE).sum())
+
+
+def find_topics(draft: Draft, parameters: TopicParameters) -> int:
+    """Give each image its topics, and each topic its name. Returns the number of topics."""
     images, evidence = topic_evidence(draft)
-    if not evidence.terms.nnz:
-        store_topics(draft, {})
-        return
-    found = discover(evidence, count, seed, least_support)
-    stems, spellings = (np.array(column, object) for column in indexing.term_names(draft.db))
-    tables = _network_tables(found.clusters, spellings)
-    if found.scores.nnz:
-        scores, best = _largest_first(found.scores)
+    tables: dict[str, Columns] = {table: {} for table in stored.TOPIC_TABLES}
+    found = refine(evidence, read_clusters(draft.db), parameters.count) if evidence.terms.nnz else None
+    if found is not None and found.nnz:
+        stems, spellings = (np.array(column, object) for column in indexing.term_names(draft.db))
+        scores, best = _largest_first(found)
         labels, profiles = zip(*_described(draft, best, evidence.term_weights, stems, spellings), strict=True)
         places = scores.tocoo()
         tables |= _profile_tables(profiles, spellings) | {
@@ -44,7 +84,11 @@ def find_topics(draft: Draft, count: int | None, seed: int, least_support: float
                 "score": places.data,
             },
         }
-    store_topics(draft, tables)
+    stored.replace_rows(draft, tables)
+    return len(tables["topics"].get("topic", ()))
+
+
+STEPS = (build_network, cluster_terms, weigh_terms, find_topics)
 
 
 def _largest_first(scores: csr_array) -> tuple[csr_array, Indices]:
@@ -73,25 +117,6 @@ def _described(
         zip(distinct_labels(rankings, lexicon), profiles, strict=True), 1
     ):
         yield label or ", ".join(spellings[profile.terms[:3]]) or f"Topic {number}", profile
-
-
-def _network_tables(clusters: TermClusters, spellings: Any) -> dict[str, Columns]:
-    network = clusters.network
-    words, edges, placed = spellings[network.terms], network.support.tocoo(), clusters.labels != NOISE
-    return {
-        "term_network": {
-            "term": words[edges.row],
-            "other": words[edges.col],
-            "support": edges.data,
-            "confidence": edges.data / network.holders[edges.row],
-        },
-        "term_clusters": {
-            "cluster": clusters.labels[placed],
-            "term": words[placed],
-            "hub": clusters.hubs[placed],
-            "authority": clusters.authorities[placed],
-        },
-    }
 
 
 def _profile_tables(profiles: tuple[Profile, ...], spellings: Any) -> dict[str, Columns]:
