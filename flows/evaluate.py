@@ -56,7 +56,7 @@ def evaluate(
     if apply:
         Layout(collection).published()
         with drafting(collection, "evaluate", findings.fitted) as draft:
-            for name, value in (findings.fitted | {"stale": True}).items():
+            for name, value in findings.fitted.items():
                 draft.set_setting(name, value)
             organise(draft)
             search_all(draft, saved_queries(draft.db))

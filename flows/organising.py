@@ -1,55 +1,54 @@
-"""The second half of a run: from stored pages and pictures to an index and topics."""
+"""The graph of stages, from what the sources gave to an index and topics. Each stage is a Prefect task."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from prefect import get_run_logger
+from prefect.states import Completed, State
+from prefect.utilities.annotations import quote
 
 from picsense.flows.steps import progress, step
-from picsense.storage import indexing, ingest, removal
+from picsense.storage import ingest, removal
 from picsense.storage.draft import Draft
-from picsense.tasks.index.build import embed_passages, index_text
-from picsense.tasks.topics.steps import STEPS, TopicParameters
-from picsense.tasks.visual.duplicates import find_duplicates
+from picsense.storage.provenance import RECORDS, revise
+from picsense.tasks.stage import Stage, Workers
+from picsense.tasks.stages import DUPLICATES, INDEX, STOP_IMAGES, TOPICS
+
+# Each comes after those whose outputs it reads.
+STAGES: tuple[Stage[Any], ...] = (
+    STOP_IMAGES,
+    DUPLICATES,
+    INDEX,
+    TOPICS,
+)
 
 
-def organise(draft: Draft) -> None:
-    """Bring everything derived up to date; nothing is redone unless its input changed."""
+def organise(
+    draft: Draft, after: Sequence[State] = (), workers: Workers = map, stages: Sequence[Stage[Any]] = STAGES
+) -> dict[str, State]:
+    """Bring every stage up to date, and return the task that stands for each output."""
     ingest.settle(draft)
     removal.apply_removals(draft)
-    if draft.setting("stale", True):
-        draft.set_setting("topics_made_with", None)
-        stop_images(draft)
-        duplicates(draft)
-        index(draft)
+    if draft.setting("stale"):
+        revise(draft, RECORDS)
         draft.set_setting("stale", False)
-    options = {
-        "count": draft.setting("topics") or None,
-        "seed": draft.setting("seed", 0),
-        "least_support": draft.setting("min_support") or None,
-    }
-    if draft.setting("topics_made_with") != options:
-        topics(draft, **options)
-        draft.set_setting("topics_made_with", options)
+    makers: dict[str, State] = {}
+    for stage in stages:
+        upstream = {makers[one].id: makers[one] for one in stage.inputs if one in makers}
+        task = run_stage.with_options(name=stage.name, task_run_name=stage.name)
+        state = task(quote(stage), draft, workers, wait_for=[*upstream.values()] or after, return_state=True)
+        state.result()
+        makers |= dict.fromkeys(stage.outputs, state)
+    return makers
 
 
-@step("stop images")
-def stop_images(draft: Draft) -> None:
-    indexing.set_stop_images_aside(draft)
-
-
-@step("duplicates")
-def duplicates(draft: Draft) -> None:
-    with progress("Duplicates"):
-        find_duplicates(draft)
-
-
-@step("index")
-def index(draft: Draft) -> None:
-    with progress("Index") as report:
-        index_text(draft)
-        if draft.setting("features") == "neural":
-            embed_passages(draft, report)
-        indexing.build_entries(draft)
-
-
-@step("topics")
-def topics(draft: Draft, count: int | None, seed: int, least_support: float | None) -> None:
-    with progress("Topics"):
-        for topic_step in STEPS:
-            topic_step(draft, TopicParameters(count, seed, least_support))
+@step("stage")
+def run_stage(stage: Stage[Any], draft: Draft, workers: Workers) -> State:
+    if not (work := stage.pending(draft)):
+        return Completed(name="Unchanged")
+    with progress(stage.name[0].upper() + stage.name[1:]) as report:
+        counts = stage.run(replace(work, report=report, map=workers))
+    told = ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "Done"
+    get_run_logger().info("%s. Changed: %s.", told, ", ".join(sorted(work.changed)))
+    return Completed(message=told)

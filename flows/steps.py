@@ -19,18 +19,31 @@ from rich.progress import (
 )
 
 from picsense.storage.draft import Draft, open_draft
-from picsense.storage.errors import UsageError
+from picsense.storage.errors import TransientError, UsageError
 from picsense.storage.progress import ProgressNote
 
 Report = Callable[[int, int | None], None]
+
+RETRY_SECONDS = [1.0, 5.0]
 
 console = Console(stderr=True)
 _note: ContextVar[ProgressNote | None] = ContextVar("note", default=None)
 
 
-def step[**P, R](name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
-    """A Prefect task. Its results go to the collection, so Prefect neither caches nor stores them."""
-    return task(name=name, cache_policy=NO_CACHE, persist_result=False)
+def step[**P, R](name: str, title: str | None = None) -> Callable[[Callable[P, R]], Task[P, R]]:
+    """A Prefect task. Its results go to the collection, so Prefect neither caches nor stores them.
+
+    `title` names each run of it, and may hold its parameters: "crawl {source}".
+    """
+    return task(
+        name=name,
+        task_run_name=title or name,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        retries=len(RETRY_SECONDS),
+        retry_delay_seconds=RETRY_SECONDS,
+        retry_condition_fn=lambda task, run, state: isinstance(state.data, TransientError),
+    )
 
 
 @contextmanager

@@ -11,3 +11,7 @@ class UsageError(PicsenseError):
 
 class UnknownError(UsageError):
     """An id or name that the collection does not have."""
+
+
+class TransientError(PicsenseError):
+    """A failure that may pass, such as a download that broke off. A task that raises it is tried again."""

@@ -2,6 +2,7 @@
 
 from picsense.storage.database import run_script, transaction, value
 from picsense.storage.draft import Draft
+from picsense.storage.provenance import RECORDS, revise
 
 SOURCE_TABLES = ("sources", "documents", "downloads", "unchanged", "skips")
 
@@ -43,4 +44,4 @@ def apply_removals(draft: Draft) -> None:
 
 def _drop_deleted(draft: Draft) -> None:
     run_script(draft.db, "deletions")
-    draft.set_setting("stale", True)
+    revise(draft, RECORDS)

@@ -8,6 +8,7 @@ from typing import Any
 from picsense.storage.database import Database, Row, rows, value
 from picsense.storage.draft import Draft
 from picsense.storage.layout import run_of
+from picsense.storage.provenance import RECORDS, revise
 from picsense.storage.records import MALFORMED, Outcome
 
 CHECKED_SINCE_SETTLED = """
@@ -47,7 +48,7 @@ def list_sources(db: Database) -> list[Row]:
 def remember(draft: Draft, source: str, scope: Mapping[str, Any]) -> None:
     min_size = scope.get("min_size", 0)
     if value(draft.db, "SELECT min_size FROM sources WHERE source = ?", source) != min_size:
-        draft.set_setting("stale", True)
+        revise(draft, RECORDS)
     draft.db.execute(
         """INSERT INTO sources (source, scope, min_size, passes) VALUES (?, ?, ?, [])
         ON CONFLICT DO UPDATE SET scope = excluded.scope, min_size = excluded.min_size""",
