@@ -36,15 +36,14 @@ def organise(
     makers: dict[str, State] = {}
     for stage in stages:
         upstream = {makers[one].id: makers[one] for one in stage.inputs if one in makers}
-        task = run_stage.with_options(name=stage.name, task_run_name=stage.name)
+        task = step(stage.name)(_run_stage)
         state = task(quote(stage), draft, workers, wait_for=[*upstream.values()] or after, return_state=True)
         state.result()
         makers |= dict.fromkeys(stage.outputs, state)
     return makers
 
 
-@step("stage")
-def run_stage(stage: Stage[Any], draft: Draft, workers: Workers) -> State:
+def _run_stage(stage: Stage[Any], draft: Draft, workers: Workers) -> State:
     if not (work := stage.pending(draft)):
         return Completed(name="Unchanged")
     with progress(stage.name[0].upper() + stage.name[1:]) as report:

@@ -30,14 +30,14 @@ console = Console(stderr=True)
 _note: ContextVar[ProgressNote | None] = ContextVar("note", default=None)
 
 
-def step[**P, R](name: str, title: str | None = None) -> Callable[[Callable[P, R]], Task[P, R]]:
+def step[**P, R](name: str, subject: str = "") -> Callable[[Callable[P, R]], Task[P, R]]:
     """A Prefect task. Its results go to the collection, so Prefect neither caches nor stores them.
 
-    `title` names each run of it, and may hold its parameters: "crawl {source}".
+    `subject` is the source or query that it works on.
     """
     return task(
         name=name,
-        task_run_name=title or name,
+        task_run_name=lambda: f"{name}: {subject}" if subject else name,
         cache_policy=NO_CACHE,
         persist_result=False,
         retries=len(RETRY_SECONDS),
