@@ -23,6 +23,10 @@ class Scope(Options):
     )
     allow_hosts: list[str] = Field(default=[], description="Private HOST[:PORT]s that may be contacted.")
     root: Path | None = Field(default=None, description="The folder under which a table's files may lie.")
+    labels: bool | None = Field(
+        default=None, description="Read labels and splits. By default, from columns and SPLIT/CLASS/ folders."
+    )
+    label_column: str | None = Field(default=None, description="The column of labels, if it is not `label`.")
     searxng_url: str | None = Field(default=None, description="The address of your SearXNG instance.")
 
     @classmethod

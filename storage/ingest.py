@@ -14,6 +14,7 @@ from picsense.storage.records import OWN_BLOCKS, Document, Download, Outcome, Sk
 
 PARAGRAPH_IDS = pa.list_(pa.uint64())
 APPEARANCE_FIELDS = ("url", "image", "caption", "license", "author", "rank", "decoration")
+SAMPLE_FIELDS = ("path", "class_label", "split", "columns")
 PLAIN_TABLES = {Download: "downloads", Unchanged: "unchanged", Skip: "skips"}
 
 
@@ -79,7 +80,7 @@ def _add_documents(
         for (serial, d), own in zip(numbered.items(), ids, strict=True)
         for a in d.appearances
     ]
-    columns = columns_of([appearance for _, _, appearance in placed], *APPEARANCE_FIELDS)
+    columns = columns_of([appearance for _, _, appearance in placed], *APPEARANCE_FIELDS, *SAMPLE_FIELDS)
     for block in OWN_BLOCKS:
         blocks = [[own[i] for i in appearance.blocks.get(block, ())] for _, own, appearance in placed]
         columns[block] = pa.array(blocks, PARAGRAPH_IDS)

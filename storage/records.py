@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 OWN_BLOCKS = ("label", "heading", "near", "middle", "far")
 BLOCKS = (*OWN_BLOCKS, "title", "page")
 MALFORMED = "malformed row"  # the kind of skip that a mended table no longer has any address for
+NOT_READ = "not read"  # the kind of skip that every pass over a folder gives again, for as long as it holds
 OPTED_OUT = "opted out"  # the kind of skip of a picture whose owner refuses it, on it or on its page
 
 
@@ -40,6 +41,12 @@ class Appearance:
     decoration: bool = False
     """The markup says that this is a logo, a button or part of the navigation."""
     captures: list[Capture] = field(default_factory=list)
+    path: str | None = None
+    """For a user's own file or row, its name within the source."""
+    class_label: str | None = None
+    split: str | None = None
+    columns: str | None = None
+    """Its row, less the picture, as a JSON object."""
 
 
 @dataclass(slots=True)

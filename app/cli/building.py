@@ -54,6 +54,12 @@ def run(
     min_size: Annotated[int | None, Option(min=0, help="Leave out pictures with a shorter side.")] = None,
     allow_host: AllowHostOption = None,
     root: RootOption = None,
+    labels: Annotated[
+        bool | None, Option(help="Read labels and splits: by default, from columns and SPLIT/CLASS/ folders.")
+    ] = None,
+    label_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of labels, if it is not `label`.")
+    ] = None,
     searxng_url: Annotated[str | None, Option(metavar="URL", help="Your SearXNG instance.")] = None,
     dask: Annotated[
         str | None, Option(metavar="ADDRESS", help="Crawl and describe on this Dask cluster.")
@@ -75,6 +81,8 @@ def run(
         min_size=min_size,
         allow_hosts=allow_host,
         root=root,
+        labels=labels,
+        label_column=label_column,
         searxng_url=searxng_url,
     )
     opened = open_collection(collection)

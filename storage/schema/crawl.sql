@@ -12,7 +12,8 @@ CREATE TABLE appearances (
     document BIGINT, url VARCHAR, image VARCHAR, caption VARCHAR, license VARCHAR, author VARCHAR,
     rank INTEGER, decoration BOOLEAN,
     label UBIGINT[], heading UBIGINT[], near UBIGINT[], middle UBIGINT[], far UBIGINT[],
-    captures STRUCT(time VARCHAR, url VARCHAR, archive VARCHAR, "offset" BIGINT, record_id VARCHAR)[]
+    captures STRUCT(time VARCHAR, url VARCHAR, archive VARCHAR, "offset" BIGINT, record_id VARCHAR)[],
+    path VARCHAR, class_label VARCHAR, split VARCHAR, columns VARCHAR
 );
 CREATE TABLE downloads (
     serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, image VARCHAR, version VARCHAR, date VARCHAR,

@@ -1,0 +1,33 @@
+"""The user's own files and rows, with their labels, splits and columns."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from picsense.storage.database import Database
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One file or table row. Copies with the same bytes are one image and several samples."""
+
+    source: str
+    url: str
+    path: str
+    """The file's name within its source, or the address that its row gives."""
+    label: str | None
+    split: str | None
+    columns: dict[str, Any]
+    """Its row, less the picture: the user's own names and types."""
+
+
+def samples_of(db: Database, ids: Sequence[str] | None = None) -> defaultdict[str, list[Sample]]:
+    """The samples of these images, or of all. Those with a label come first."""
+    among, parameters = ("", []) if ids is None else ("WHERE image IN ?", [list(ids)])
+    sql = f"FROM samples {among} ORDER BY label IS NULL, source, path, columns::VARCHAR"
+    found = defaultdict(list)
+    for image, source, url, path, label, split, columns in db.execute(sql, parameters).fetchall():
+        found[image].append(Sample(source, url, path, label, split, json.loads(columns) if columns else {}))
+    return found
