@@ -15,20 +15,13 @@ from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
 from picsense.crawler.output import Output
 from picsense.crawler.scope import image_limit_note
+from picsense.crawler.sniffing import is_html
 from picsense.storage.known import Known
 from picsense.storage.records import Download, Unchanged
 
 WAITING_DOWNLOADS = 1000  # enough that one slow host seldom holds up the others
 ACCEPT_PICTURES = {"Accept": "image/*,*/*;q=0.5", "Accept-Encoding": "identity"}
 _HOST = re.compile(r"https?://([^/:?#]*).*", re.DOTALL)
-_HTML = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body|script|meta|title|div|h1|p)[\s>]",
-    re.IGNORECASE,
-)
-
-
-def is_html(content: bytes) -> bool:
-    return _HTML.match(content) is not None
 
 
 class Downloads:

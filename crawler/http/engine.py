@@ -10,9 +10,10 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.downloadermiddlewares.useragent import UserAgentMiddleware
 from scrapy.http import Response
 
+from picsense.crawler.http.codings import MAX_BYTES
 from picsense.crawler.http.fetcher import Fetcher
 from picsense.crawler.http.guard import Guard
-from picsense.crawler.http.handler import MAX_BYTES, GuardedHandler
+from picsense.crawler.http.handler import GuardedHandler
 from picsense.crawler.http.headers import AGENT
 from picsense.storage.records import Outcome
 

@@ -11,8 +11,8 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from picsense.crawler.addresses import Origin, is_web, origin_of, without_credentials
+from picsense.crawler.http.codings import TOO_LARGE
 from picsense.crawler.http.guard import Guard
-from picsense.crawler.http.handler import TOO_LARGE
 from picsense.crawler.http.headers import conditions_for, header, retry_after
 from picsense.crawler.http.pace import Pace
 from picsense.crawler.http.refusal import Outage, Refusal, Silence

@@ -14,11 +14,10 @@ from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from picsense.crawler.addresses import ip_literal, is_loopback, origin_of
+from picsense.crawler.http.codings import MAX_BYTES, TOO_LARGE
 from picsense.crawler.http.guard import Guard, GuardedResolver
 from picsense.crawler.http.refusal import Outage, Refusal, Silence
 
-MAX_BYTES = 50_000_000
-TOO_LARGE = f"too large: over {MAX_BYTES // 1_000_000} MB"
 DEADLINE_SECONDS = 60.0
 SILENCE_SECONDS = 20.0
 HEADER_BYTES = 65_536  # security policies often outgrow aiohttp's 8 kB

@@ -21,6 +21,7 @@ from picsense.crawler.pages.roles import Role
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Appearance, Document
 
+PARSER_VERSION = 2  # a page that an earlier one read is read again, although it has not changed
 MAX_PAGE_BYTES = 20_000_000
 MAX_PICTURES = 20_000
 MAX_LABEL_LETTERS = 1000

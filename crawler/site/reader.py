@@ -8,7 +8,6 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from picsense.crawler.addresses import PICTURE_SUFFIXES, suffix_of
-from picsense.crawler.downloads import is_html
 from picsense.crawler.http.fetcher import Fetcher, redirect_target, referring
 from picsense.crawler.http.headers import check_opt_outs, header, robots_directives, version_of
 from picsense.crawler.http.refusal import Refusal
@@ -18,6 +17,7 @@ from picsense.crawler.pages.markup import PageRefused
 from picsense.crawler.pages.parse import parse_page
 from picsense.crawler.site.frontier import Visit
 from picsense.crawler.site.sitemaps import ListedPicture
+from picsense.crawler.sniffing import is_html
 from picsense.storage.known import Known
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Appearance, Document, Record, Unchanged

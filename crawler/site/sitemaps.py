@@ -1,6 +1,5 @@
 """Sitemaps: XML with its index and image extensions, gzipped or not, and plain lists of addresses."""
 
-import zlib
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from picsense.crawler.addresses import is_web
-from picsense.crawler.http.handler import MAX_BYTES, TOO_LARGE
+from picsense.crawler.http.codings import decoded
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.local.files import GZIP_MAGIC
 
@@ -26,7 +25,8 @@ class Sitemap:
 
 
 def parse_sitemap(content: bytes) -> Sitemap:
-    content = _unzipped(content).removeprefix(b"\xef\xbb\xbf").lstrip()
+    content = decoded(content, "gzip" if content.startswith(GZIP_MAGIC) else "")
+    content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     if is_web(content[:8].decode(errors="replace")):
         return Sitemap({line: [] for line in content.decode(errors="replace").split() if is_web(line)})
     sitemap = Sitemap()
@@ -59,15 +59,3 @@ def _add(sitemap: Sitemap, entry: etree._Element) -> None:
 
 def _text(element: etree._Element, name: str) -> str:
     return (element.findtext(f"{{*}}{name}") or "").strip()
-
-
-def _unzipped(content: bytes) -> bytes:
-    if not content.startswith(GZIP_MAGIC):
-        return content
-    try:
-        content = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16).decompress(content, MAX_BYTES + 1)
-    except zlib.error as error:
-        raise Refusal("bad response: it cannot be decompressed") from error
-    if len(content) > MAX_BYTES:
-        raise Refusal(f"{TOO_LARGE} unpacked")
-    return content

@@ -1,8 +1,12 @@
 import gzip
 import io
 import zipfile
+import zlib
+from compression import zstd
 
+import brotli
 import pytest
+from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
@@ -44,9 +48,9 @@ class Warc:
         return path
 
 
-def zipped(content):
+def zipped(content, name="archive/data.warc.gz"):
     with zipfile.ZipFile(package := io.BytesIO(), "w") as file:
-        file.writestr("archive/data.warc.gz", content)
+        file.writestr(name, content)
     return package.getvalue()
 
 
@@ -116,6 +120,8 @@ def test_a_narrower_scope_retires_nothing_and_junk_fails_every_time(build, tmp_p
     warc.add_site()
     warc.add("/other.png", picture_bytes(1))
     collection = build(tmp_path / "c", warc.save(tmp_path / "a.warc"), features="paper")
+    cited = {(capture.archive, capture.url) for image in collection.images() for capture in image.captures}
+    assert cited == {("a.warc", f"{SITE}/a.png"), ("a.warc", f"{SITE}/other.png")}
     with pytest.raises(PicsenseError, match="no pictures"):
         collection.run(tmp_path / "a.warc", exclude=[".png"])
     (tmp_path / "junk.warc").write_text("junk")
@@ -148,3 +154,61 @@ def test_real_archives_give_their_pictures_with_their_pages_text(crawl, data, na
     crawled = crawl(data / "warc" / name)
     titled = {a.image for d, a in crawled.shown if any(title in d.paragraphs[at] for at in d.title)}
     assert len(titled) >= least
+
+
+def chunked(body):
+    return b"".join(b"%X;a=b\r\n%s\r\n" % (len(part), part) for part in (body[:9], body[9:], b""))
+
+
+@pytest.mark.parametrize(
+    ("headers", "pack"),
+    [
+        ({"Content-Encoding": "br"}, brotli.compress),
+        ({"content-encoding": "ZSTD"}, zstd.compress),
+        ({"Content-Encoding": "deflate"}, zlib.compress),
+        ({"Content-Encoding": "deflate"}, lambda body: zlib.compress(body, wbits=-15)),
+        ({"Content-Encoding": "gzip, br"}, lambda body: brotli.compress(gzip.compress(body))),
+        ({"Content-Encoding": "UTF-8"}, bytes),
+        ({"Transfer-Encoding": "Chunked"}, chunked),
+        ({"Transfer-Encoding": "gzip, chunked"}, lambda body: chunked(gzip.compress(body))),
+        ({"Transfer-Encoding": "chunked", "Content-Encoding": "br"}, bytes),
+        ({"Content-Encoding": "gzip"}, bytes),
+        ({"status": "103 Early Hints"}, lambda body: b"HTTP/2 200\r\n\r\n" + body),
+        ({"kind": ""}, bytes),
+    ],
+)
+def test_http_in_a_record_is_read_as_a_browser_reads_it(crawl, tmp_path, headers, pack):
+    warc = Warc()
+    warc.add("/", pack(b"<p><img src=a.png alt=Heron>"), **{"kind": "text/html"} | headers)
+    warc.add("/a.png", pack(picture_bytes(0)), **headers)
+    crawled = crawl(warc.save(tmp_path / "a.warc"))
+    assert (crawled.pictures["a.png"].caption, crawled.skips) == ("Heron", {})
+    assert crawled.pictures["a.png"].image == image_id(picture_bytes(0))
+
+
+def test_a_page_that_cannot_be_unpacked_is_named(crawl, tmp_path):
+    warc = Warc()
+    warc.add_site()
+    warc.add("/bad", picture_bytes(0)[9:], "text/html", **{"Content-Encoding": "br"})
+    warc.add("/bomb", zstd.compress(bytes(60_000_000)), "text/html", **{"Content-Encoding": "zstd"})
+    crawled = crawl(warc.save(tmp_path / "a.warc"))
+    assert "cannot be decompressed" in crawled.reason("/bad")
+    assert crawled.reason("/bomb").startswith("too large")
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_every_capture_is_cited_where_it_lies_even_in_a_multi_wacz(crawl, tmp_path, packed):
+    warc = Warc(packed)
+    warc.revisit("/a.png", warc.add_site()["/a.png"], 2021)
+    warc.add("/a.png", b"", year=2022, status="304 Not Modified")
+    warc.add("/a.png", picture_bytes(1), year=2023)
+    content = warc.content.getvalue()
+    (tmp_path / "all.wacz").write_bytes(zipped(zipped(content), "one.wacz"))
+    shown = [picture for _, picture in crawl(tmp_path / "all.wacz").shown]
+    assert [(one.caption, [capture.time for capture in one.captures]) for one in shown] == [
+        ("Кот", [f"{year}-01-01T00:00:00Z" for year in years]) for years in ([2020, 2021, 2022], [2023])
+    ]
+    for capture in (capture for picture in shown for capture in picture.captures):
+        assert capture.archive == "all.wacz/one.wacz/archive/data.warc.gz"
+        fields = next(ArchiveIterator(io.BytesIO(content[capture.offset :]))).rec_headers
+        assert (fields["WARC-Record-ID"], fields["WARC-Date"]) == (f"<{capture.record_id}>", capture.time)
