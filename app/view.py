@@ -9,7 +9,7 @@ from picsense.tasks.search.matching import Index
 
 if TYPE_CHECKING:
     from picsense.tasks.visual.describe import Describer
-    from picsense.tasks.visual.neighbours import NeighbourIndex
+    from picsense.tasks.visual.neighbours import Neighbours
 
 
 class View:
@@ -21,10 +21,10 @@ class View:
         return Index(self.snapshot)
 
     @cached_property
-    def neighbours(self) -> NeighbourIndex:
-        from picsense.tasks.visual.neighbours import NeighbourIndex
+    def neighbours(self) -> Neighbours:
+        from picsense.tasks.visual.neighbours import Neighbours
 
-        return NeighbourIndex.open(self.snapshot.folder)
+        return Neighbours(self.snapshot.db)
 
     @cached_property
     def describer(self) -> Describer:

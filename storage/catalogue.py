@@ -1,12 +1,15 @@
 """Reading what a collection holds and what it left out."""
 
 import json
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import Database, Row, column, rows, value, vectors
+from picsense.storage.database import Database, Row, column, rows, value
+from picsense.storage.embeddings import Embeddings, keys_of
+from picsense.storage.pictures import ID_LENGTH
 
 IMAGE_COLUMNS = "* EXCLUDE (entry, retired, run)"
 CARD_COLUMNS = "id, urls[1] AS url, caption, width, height, bytes, sites[1] AS site, license, flags"
@@ -47,8 +50,11 @@ def other_copies(db: Database, image: str) -> list[str]:
 
 
 def look(db: Database, image: str) -> NDArray[np.int8] | None:
-    found = value(db, "SELECT look FROM pictures WHERE id = ?", image)
-    return None if found is None else vectors([found])[0]
+    """An image's picture vector, or None if it has none or is no image."""
+    if not re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", image):
+        return None
+    found = Embeddings(db).get(keys_of([image]))[0]
+    return found if found.any() else None
 
 
 def addresses(db: Database) -> list[tuple[str, int, str]]:

@@ -97,7 +97,7 @@ def listed(numbers: Sequence[int] | NDArray[np.intp]) -> str:
 
 
 def vectors(blobs: Sequence[bytes]) -> NDArray[np.int8]:
-    """Stack stored vectors, which are unit vectors times 127."""
+    """Stack blobs of one length as rows."""
     return np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), len(blobs[0]) if len(blobs) else 0)
 
 

@@ -49,10 +49,6 @@ def kept_pictures(draft: Draft) -> tuple[NDArray[Any], ...]:
     )
 
 
-def looks(draft: Draft, keys: Keys) -> NDArray[np.int8]:
-    return _blobs(draft, "look", keys)
-
-
 def sketches(draft: Draft, keys: Keys) -> NDArray[np.uint8]:
     return _blobs(draft, "sketch", keys).view(np.uint8)
 

@@ -19,9 +19,10 @@ from picsense.storage.database import (
     run_script,
     staged,
     value,
-    vectors,
 )
 from picsense.storage.draft import Draft
+from picsense.storage.embeddings import PICTURE, TEXT, Embeddings
+from picsense.storage.segments import Vectors
 
 PASSAGE_WORDS = 50  # paragraphs are added until a passage has this many words
 PASSAGE_LIMIT = 100  # and it is cut at this many
@@ -105,40 +106,22 @@ def store_term_vectors(draft: Draft, ttf: csr_array) -> None:
     insert(draft.db, "term_vectors", columns, run=draft.run)
 
 
-def term_vectors(db: Database) -> csr_array:
-    """The (entries, terms) matrix of ttf."""
-    table = db.sql("SELECT terms, ttf FROM term_vectors ORDER BY entry").to_arrow_table()
+def term_vectors(db: Database, entries: NDArray[np.intp] | None = None) -> csr_array:
+    """The matrix of ttf, with a row for each of these entries or of all, in order."""
+    sql = "SELECT terms, ttf FROM term_vectors WHERE {} ORDER BY entry"
+    table = _among(db, sql, entries).to_arrow_table()
     terms, ttf = (table[name].combine_chunks() for name in ("terms", "ttf"))
     shape = (len(table), term_count(db))
     parts = (ttf.flatten(), terms.flatten(), terms.offsets)
     return csr_array(tuple(np.array(part) for part in parts), shape=shape)
 
 
-def page_incidence(db: Database) -> tuple[NDArray[Any], ...]:
-    """(entry, page number) for each page that shows an image."""
-    return arrays(
-        db,
-        """SELECT DISTINCT entry, dense_rank() OVER (ORDER BY page) - 1
-        FROM (SELECT entry, unnest(pages) AS page FROM images) ORDER BY ALL""",
-    )
-
-
-def forget_meanings(draft: Draft) -> None:
-    draft.db.execute("DELETE FROM meanings")
-
-
-def passages_without_meaning(draft: Draft) -> list[tuple[int, str]]:
-    draft.db.execute("DELETE FROM meanings WHERE digest NOT IN (SELECT digest FROM passages)")
-    sql = "SELECT DISTINCT digest, text FROM passages ANTI JOIN meanings USING (digest) ORDER BY digest"
-    return draft.db.execute(sql).fetchall()
-
-
-def add_meanings(draft: Draft, digests: Sequence[int], meanings: NDArray[np.int8]) -> None:
-    columns = {
-        "digest": pa.array(digests, pa.uint64()),
-        "meaning": [meaning.tobytes() for meaning in meanings],
-    }
-    insert(draft.db, "meanings", columns, run=draft.run)
+def page_incidence(db: Database, entries: NDArray[np.intp] | None = None) -> tuple[NDArray[Any], ...]:
+    """(row, page number) for each page that shows one of these entries, or any. Rows are in order of entry."""
+    sql = """WITH shown AS (SELECT entry, pages, dense_rank() OVER (ORDER BY entry) - 1 AS place FROM images WHERE {})
+        SELECT DISTINCT place, dense_rank() OVER (ORDER BY page) - 1
+        FROM (SELECT place, unnest(pages) AS page FROM shown) ORDER BY ALL"""
+    return tuple(map(np.asarray, _among(db, sql, entries).fetchnumpy().values()))
 
 
 def build_entries(draft: Draft) -> None:
@@ -153,17 +136,18 @@ def entry_passages(db: Database, entries: NDArray[np.intp]) -> list[list[str]]:
     return [words.split() for (words,) in _entry_column(db, "words", entries).fetchall()]
 
 
-def entry_vectors(db: Database, name: str, entries: NDArray[np.intp] | None = None) -> NDArray[np.int8]:
-    """The `look` or `meaning` of these entries or of all, fetched in pieces to bound the memory."""
-    result = _entry_column(db, name, entries)
-    pieces = [vectors([blob for (blob,) in piece]) for piece in iter(lambda: result.fetchmany(50_000), [])]
-    return np.concatenate(pieces) if pieces else vectors([])
+def entry_vectors(db: Database, name: str, entries: NDArray[np.intp] | None = None) -> Vectors:
+    """The picture's (`look`) or the passage's (`meaning`) embedding; 0 wide if the collection has none."""
+    kind, key = {"look": (PICTURE, "key_of(image)"), "meaning": (TEXT, "digest")}[name]
+    (keys,) = _entry_column(db, key, entries).fetchnumpy().values()
+    return Embeddings(db, kind).get(np.asarray(keys))
 
 
 def _entry_column(db: Database, name: str, entries: NDArray[np.intp] | None) -> Database:
-    """In order of entry, which is how they are stored."""
+    return _among(db, f"SELECT {name} FROM entries WHERE {{}} ORDER BY entry", entries)
+
+
+def _among(db: Database, sql: str, entries: NDArray[np.intp] | None) -> Database:
     if entries is None:
-        return db.execute(f"SELECT {name} FROM entries")
-    return db.execute(
-        f"SELECT {name} FROM entries WHERE entry IN ({NUMBERS}) ORDER BY entry", [listed(entries)]
-    )
+        return db.execute(sql.format("true"))
+    return db.execute(sql.format(f"entry IN ({NUMBERS})"), [listed(entries)])

@@ -1,15 +1,16 @@
 """Committing a batch's records to a draft."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import pyarrow as pa
 
+from picsense.storage import embeddings
 from picsense.storage.batches import Batch
-from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction
+from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction, vectors
 from picsense.storage.draft import Draft
+from picsense.storage.paragraphs import add_paragraphs, paragraph_id
 from picsense.storage.records import OWN_BLOCKS, Document, Download, Outcome, Skip, Unchanged
 
 PARAGRAPH_IDS = pa.list_(pa.uint64())
@@ -27,10 +28,13 @@ def undescribed(draft: Draft, images: Iterable[str]) -> list[str]:
 
 def add_pictures(draft: Draft, described: Sequence[Any], undecodable: Sequence[Any]) -> None:
     """Store records whose fields are the columns of `pictures` and of `undecodable`."""
+    columns = columns_of(described)
     with transaction(draft.db):
-        insert(draft.db, "pictures", columns_of(described), run=draft.run)
+        insert(draft.db, "pictures", columns, run=draft.run)
         insert(draft.db, "undecodable", columns_of(undecodable))
         insert(draft.db, "deletions", {"image": [picture.id for picture in undecodable]})
+    if "look" in columns:
+        embeddings.add(draft, embeddings.PICTURE, embeddings.keys_of(columns["id"]), vectors(columns["look"]))
 
 
 def add_batch(draft: Draft, batch: Batch, split_words: Callable[[str], list[str]]) -> None:
@@ -61,13 +65,13 @@ def _add_documents(
     draft: Draft, source: str, numbered: dict[int, Document], split_words: Callable[[str], list[str]]
 ) -> None:
     documents = list(numbered.values())
-    ids = [[_paragraph_id(text) for text in document.paragraphs] for document in documents]
+    ids = [[paragraph_id(text) for text in document.paragraphs] for document in documents]
     texts = {
         i: text
         for d, own in zip(documents, ids, strict=True)
         for i, text in zip(own, d.paragraphs, strict=True)
     }
-    _add_paragraphs(draft, texts, split_words)
+    add_paragraphs(draft.db, texts, split_words)
 
     columns: dict[str, Any] = columns_of(documents, "key", "page", "markup", "links", "version", "date")
     for block in ("title", "body"):
@@ -86,18 +90,3 @@ def _add_documents(
         columns[block] = pa.array(blocks, PARAGRAPH_IDS)
     columns["captures"] = [list(map(asdict, appearance.captures)) or None for _, _, appearance in placed]
     insert(draft.db, "appearances", {"document": [serial for serial, _, _ in placed], **columns})
-
-
-def _add_paragraphs(draft: Draft, texts: dict[int, str], split_words: Callable[[str], list[str]]) -> None:
-    with staged(draft.db, {"id": pa.array(list(texts), pa.uint64())}):
-        new = column(draft.db, "SELECT id FROM staged ANTI JOIN paragraphs USING (id)")
-    columns = {
-        "id": pa.array(new, pa.uint64()),
-        "text": [texts[i] for i in new],
-        "words": pa.array([split_words(texts[i]) for i in new], pa.list_(pa.string())),
-    }
-    insert(draft.db, "paragraphs", columns)
-
-
-def _paragraph_id(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())

@@ -12,6 +12,7 @@ from picsense.storage.pictures import write_whole
 MARKER = "picsense.json"
 EXPORT_MARKER = "picsense-export.json"
 DATABASE = "collection.duckdb"
+SEGMENTS = "segments"
 
 
 def default_folder() -> Path:
@@ -58,7 +59,7 @@ class Layout:
         )
 
     def database_bytes(self) -> int:
-        return sum(file.stat().st_size for file in self.published().iterdir() if file.is_file())
+        return sum(file.stat().st_size for file in self.published().rglob("*") if file.is_file())
 
     def refuse_newer(self, version: int) -> None:
         marker = self.folder / MARKER

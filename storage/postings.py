@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import NUMBERS, Database, arrays, column, listed, value, vectors
+from picsense.storage.database import NUMBERS, Database, arrays, column, listed, value
+from picsense.storage.embeddings import PICTURE, TEXT, Embeddings
 from picsense.storage.records import BLOCKS
 
+FIELDS = (*BLOCKS, "tags", "ocr")
 TERM = "SELECT term FROM terms WHERE stem = ?"
 
 
 @dataclass(frozen=True)
 class Entries:
-    """Some shown images with what organising them needs. Vectors are unit vectors times 127."""
+    """Some shown images with what organising them needs. Vectors are 0 wide if the collection has none."""
 
     images: list[str]
     words: list[str]
@@ -29,8 +31,23 @@ def sizes(db: Database) -> tuple[int, int, int]:
     return (
         value(db, "SELECT count(*) FROM indexed_paragraphs"),
         value(db, "SELECT coalesce(max(block) + 1, 0) FROM block_paragraphs"),
-        value(db, "SELECT count(*) FROM images WHERE duplicate_of IS NULL"),
+        entry_count(db),
     )
+
+
+def entry_count(db: Database) -> int:
+    """The length of an array that is indexed by entry. Not every number below it is a shown image's."""
+    return value(db, "SELECT coalesce(max(entry) + 1, 0) FROM catalogue")
+
+
+def shown_entries(db: Database) -> NDArray[np.intp]:
+    """In order."""
+    return np.sort(arrays(db, "SELECT entry FROM entries")[0]).astype(np.intp)
+
+
+def entry_keys(db: Database) -> tuple[NDArray[Any], ...]:
+    """The shown entries in order, and their pictures' keys."""
+    return arrays(db, "SELECT entry, key_of(image) FROM entries ORDER BY entry")
 
 
 def block_paragraphs(db: Database) -> tuple[NDArray[Any], ...]:
@@ -38,9 +55,9 @@ def block_paragraphs(db: Database) -> tuple[NDArray[Any], ...]:
 
 
 def entry_blocks(db: Database) -> tuple[NDArray[Any], ...]:
-    """(entry, block, share, the field's place in BLOCKS)."""
+    """(entry, block, share, the field's place in FIELDS)."""
     return arrays(
-        db, "SELECT entry, block, share, list_position(?, field) - 1 FROM entry_blocks", list(BLOCKS)
+        db, "SELECT entry, block, share, list_position(?, field) - 1 FROM entry_blocks", list(FIELDS)
     )
 
 
@@ -54,12 +71,13 @@ def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
 
 
 def entries(db: Database, numbers: Sequence[int]) -> Entries:
-    sql = f"SELECT entry, image, words, codes, meaning, look FROM entries WHERE entry IN ({NUMBERS})"
+    sql = f"SELECT entry, image, words, codes, digest, key_of(image) FROM entries WHERE entry IN ({NUMBERS})"
     found, *columns = arrays(db, sql, listed(numbers))
     order = found.argsort()
     places = order[np.searchsorted(found[order], numbers)]
-    images, words, codes, meanings, looks = (values[places].tolist() for values in columns)
-    return Entries(images, words, codes, vectors(meanings), vectors(looks))
+    images, words, codes, digests, keys = (values[places] for values in columns)
+    meanings, looks = Embeddings(db, TEXT).get(digests), Embeddings(db, PICTURE).get(keys)
+    return Entries(images.tolist(), words.tolist(), codes.tolist(), meanings, looks)
 
 
 def service_ranks(db: Database) -> tuple[NDArray[Any], ...]:

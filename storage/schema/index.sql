@@ -24,11 +24,10 @@ CREATE TABLE term_vectors (entry INTEGER, terms INTEGER[], ttf FLOAT[], run INTE
 
 -- An image's title and snippet: `words` is the text's words, joined by spaces.
 CREATE TABLE passages (entry INTEGER, digest UBIGINT, text VARCHAR, words VARCHAR);
-CREATE TABLE meanings (digest UBIGINT, meaning BLOB, run INTEGER);
 
 -- All that a search needs of a result, so that one look-up fetches it.
 -- `codes` has eight bytes for each of the words, which say its term and its kind.
-CREATE TABLE entries (entry INTEGER, image VARCHAR, words VARCHAR, codes BLOB, meaning BLOB, look BLOB);
+CREATE TABLE entries (entry INTEGER, image VARCHAR, digest UBIGINT, words VARCHAR, codes BLOB);
 
 CREATE VIEW blocks AS
 SELECT e.image, b.field, p.text, b.run

@@ -13,7 +13,7 @@ CREATE TABLE pictures (
     dark BOOLEAN,
     blank BOOLEAN,
     paper FLOAT[168],
-    look BLOB,
+    look BLOB USING COMPRESSION uncompressed,
     sketch BLOB,
     fingerprint BIGINT,
     border FLOAT,

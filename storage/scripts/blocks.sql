@@ -19,7 +19,10 @@ FROM sightings s JOIN images ON images.id = s.image;
 CREATE OR REPLACE TEMP TABLE own AS
 SELECT entry, appearances, field, ids, hash(ids, markup AND field != 'label') AS digest,
        markup AND field != 'label' AS on_page
-FROM seen UNPIVOT (ids FOR field IN (label, heading, near, middle, far, title)) WHERE len(ids) > 0;
+FROM seen UNPIVOT (ids FOR field IN (label, heading, near, middle, far, title)) WHERE len(ids) > 0
+UNION ALL
+SELECT entry, 1, field, paragraphs, hash(paragraphs, false), false
+FROM picture_words JOIN images ON id = image WHERE duplicate_of IS NULL AND text != '';
 
 CREATE OR REPLACE TEMP TABLE bodies AS
 SELECT serial AS document, body AS ids, hash(body, markup) AS digest, markup AS on_page

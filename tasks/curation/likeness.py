@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from picsense.storage import catalogue, indexing
+from picsense.storage import catalogue, indexing, postings
 from picsense.storage.database import Database
 from picsense.tasks.curation.marks import Marks
 from picsense.tasks.vectors import Floats, Indices, Mask, joined, spread, unit, without
 from picsense.tasks.visual.groups import smoothed
 
 if TYPE_CHECKING:
-    from picsense.tasks.visual.neighbours import NeighbourIndex
+    from picsense.tasks.visual.neighbours import Neighbours
 
 POOL = 2000  # unmarked images that are ranked
 EXAMPLES = 400  # of the kept, and of the rejected
@@ -34,7 +34,7 @@ class Suggestion:
     likely: bool
 
 
-def suggest(db: Database, neighbours: NeighbourIndex, marks: Marks) -> list[Suggestion]:
+def suggest(db: Database, neighbours: Neighbours, marks: Marks) -> list[Suggestion]:
     """The unmarked images nearest to the kept ones, best first."""
     kept, rejected = (
         np.array(list(catalogue.entry_numbers(db, ids).values()), np.intp)
@@ -44,12 +44,12 @@ def suggest(db: Database, neighbours: NeighbourIndex, marks: Marks) -> list[Sugg
         return []
     kept.sort()
     rejected.sort()
-    size = catalogue.counts(db)["images"]
-    pool = np.arange(size) if size <= POOL else _near(db, neighbours, kept)
+    shown = postings.shown_entries(db)
+    pool = shown if len(shown) <= POOL else _near(db, neighbours, kept)
     pool = np.setdiff1d(pool, np.concatenate([kept, rejected]))
     examples = [marked[spread(len(marked), EXAMPLES)] for marked in (kept, rejected)]
     entries = np.unique(np.concatenate([pool, *examples]))
-    vectors = smoothed(_vectors(db, entries, spread(size, BACKGROUND)))
+    vectors = smoothed(_vectors(db, entries, shown[spread(len(shown), BACKGROUND)]))
     scores = _scores(vectors, *(np.isin(entries, marked) for marked in examples))
     ids = indexing.entry_images(db, entries)
     unmarked = np.flatnonzero(np.isin(entries, pool))
@@ -60,11 +60,10 @@ def suggest(db: Database, neighbours: NeighbourIndex, marks: Marks) -> list[Sugg
     ]
 
 
-def _near(db: Database, neighbours: NeighbourIndex, kept: Indices) -> Indices:
+def _near(db: Database, neighbours: Neighbours, kept: Indices) -> Indices:
     probes = indexing.entry_vectors(db, "look", kept[spread(len(kept), PROBES)])
     count = (POOL + min(len(kept), 10 * POOL)) // len(probes)
-    ids = [image for probe in probes for image in neighbours.nearest(probe, count)[0]]
-    near = np.setdiff1d(list(catalogue.entry_numbers(db, ids).values()), kept)
+    near = np.setdiff1d(np.concatenate([neighbours.nearest(probe, count)[0] for probe in probes]), kept)
     return near[spread(len(near), POOL)]
 
 

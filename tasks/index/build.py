@@ -5,18 +5,20 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.storage import indexing
+from picsense.storage import embeddings, indexing, picture_words
 from picsense.storage.draft import Draft
+from picsense.storage.paragraphs import add_paragraphs
 from picsense.tasks.index.links import Links, block_weights
 from picsense.tasks.index.term_vectors import ttf_vectors
 from picsense.tasks.models.sentences import SentenceEncoder, sentence_model
 from picsense.tasks.text.lexicon import BREAK_CODE, Lexicon
-from picsense.tasks.text.words import BREAK
+from picsense.tasks.text.words import BREAK, split_words
 
 PASSAGES_AT_ONCE = 512
 
 
 def index_text(draft: Draft) -> None:
+    add_paragraphs(draft.db, picture_words.unsplit_lines(draft.db), split_words)
     indexing.build_blocks(draft, BREAK)
     counts = indexing.word_counts(draft)
     lexicon, words = Lexicon.detect(counts), list(counts)
@@ -37,13 +39,11 @@ def index_text(draft: Draft) -> None:
 def embed_passages(draft: Draft, progress: Callable[[int, int], object]) -> None:
     """Give each new passage its sentence vector, reporting (done, total) on the way."""
     model = sentence_model(draft.setting("languages"))
-    if str(model) != draft.setting("sentence_model"):  # the languages changed; never mix two models' vectors
-        indexing.forget_meanings(draft)
-        draft.set_setting("sentence_model", str(model))
-    if not (waiting := indexing.passages_without_meaning(draft)):
+    embeddings.use_model(draft, embeddings.TEXT, str(model))
+    if not (waiting := embeddings.passages_lacking(draft.db)):
         return
     encoder = SentenceEncoder(model)
     for start in range(0, len(waiting), PASSAGES_AT_ONCE):
         digests, texts = zip(*waiting[start : start + PASSAGES_AT_ONCE], strict=True)
-        indexing.add_meanings(draft, digests, np.round(encoder.encode(texts) * 127).astype(np.int8))
+        embeddings.add(draft, embeddings.TEXT, digests, encoder.encode(texts))
         progress(start + len(digests), len(waiting))

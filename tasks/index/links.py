@@ -9,13 +9,15 @@ from scipy.sparse import csr_array
 
 from picsense.storage import postings
 from picsense.storage.database import Database, setting
-from picsense.storage.records import BLOCKS
+from picsense.storage.postings import FIELDS
+
+PICTURE_WEIGHTS = {"tags": 0.1, "ocr": 0.16}
 
 
 def block_weights(db: Database) -> dict[str, float]:
-    """The weights that the collection has learnt, or the shipped ones."""
+    """The weights that the collection has learnt, or the shipped ones, and those of a picture's own words."""
     shipped = files("picsense.tasks.index") / "block_weights.json"
-    return setting(db, "block_weights") or json.loads(shipped.read_bytes())
+    return PICTURE_WEIGHTS | (setting(db, "block_weights") or json.loads(shipped.read_bytes()))
 
 
 class Links:
@@ -30,7 +32,7 @@ class Links:
 
     def block_entries(self, weights: Mapping[str, float]) -> csr_array:
         """Blocks that `weights` does not name are left out."""
-        named = np.array([block in weights for block in BLOCKS])[self._field]
-        weight = np.array([weights.get(block, 0) for block in BLOCKS], np.float32)[self._field] * self._share
+        named = np.array([block in weights for block in FIELDS])[self._field]
+        weight = np.array([weights.get(block, 0) for block in FIELDS], np.float32)[self._field] * self._share
         places = (self._block[named], self._entry[named])
         return csr_array((weight[named], places), shape=(self.blocks, self.entries))

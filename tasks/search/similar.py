@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from picsense.storage import catalogue
 from picsense.storage.database import Database
 from picsense.storage.errors import UnknownError, UsageError
+from picsense.tasks.visual.neighbours import PICTURE_EFFORT, Neighbours
 
 if TYPE_CHECKING:
     from picsense.tasks.visual.describe import Describer
-    from picsense.tasks.visual.neighbours import NeighbourIndex
 
 MOST_SIMILAR = 1000
 
@@ -34,19 +34,15 @@ def look_of_picture(
 
 
 def similar_images(
-    db: Database, neighbours: NeighbourIndex, look: NDArray[np.int8], count: int, besides: str | None
+    db: Database, neighbours: Neighbours, look: NDArray[np.int8], count: int, besides: str | None
 ) -> list[tuple[str, float]]:
     """(id, cosine), best first, with each family of duplicates once and that of `besides` left out."""
     if not 1 <= count <= MOST_SIMILAR:
         raise UsageError(f"The count of similar images is from 1 to {MOST_SIMILAR:,}.")
-    asked = 2 * count + 1
-    while True:
-        ids, cosines = neighbours.nearest(look, asked)
-        shown = catalogue.shown_copies(db, [*ids, besides or ""])
-        best: dict[str, float] = {}
-        for image, cosine in zip(ids, cosines.tolist(), strict=True):
-            if image in shown and shown[image] != shown.get(besides or ""):
-                best.setdefault(shown[image], round(cosine, 4))
-        if len(best) >= count or len(ids) < asked:
-            return list(best.items())[:count]
-        asked *= 4
+    own = catalogue.entry_numbers(db, [besides or ""]).get(besides or "")
+    entries, cosines = neighbours.nearest(look, count + 1, effort=PICTURE_EFFORT)
+    others = np.flatnonzero(entries != own)[:count]
+    return [
+        (image, round(float(cosines[i]), 4))
+        for image, i in zip(neighbours.images(entries[others]), others, strict=True)
+    ]

@@ -10,11 +10,12 @@ from PIL import Image
 from picsense.storage import duplicates as stored
 from picsense.storage.draft import Draft
 from picsense.storage.duplicates import Keys, Pair
+from picsense.storage.embeddings import Embeddings, image_of
 from picsense.tasks.threads import in_threads
 from picsense.tasks.visual.align import align_sketches
 from picsense.tasks.visual.compare import Content, same_picture
 from picsense.tasks.visual.families import best_copies
-from picsense.tasks.visual.neighbours import NeighbourIndex, image_of
+from picsense.tasks.visual.neighbours import close_pairs, index_neighbours
 from picsense.tasks.visual.sketch import SKETCH_SIDE, close_fingerprints
 
 BATCH = 100_000  # pictures or pairs in memory at once
@@ -28,10 +29,10 @@ def find_duplicates(draft: Draft) -> None:
     """Bring the table `duplicates` and the neighbour index up to date with the table `kept`."""
     stored.forget_unkept(draft)
     keys, fingerprints, blank, new = stored.kept_pictures(draft)
-    index = _updated_index(draft, keys)
+    index_neighbours(draft)
     candidates = [keys[~blank][close_fingerprints(fingerprints[~blank], new[~blank])]]
     for batch in _batches(keys[new & ~blank]):
-        candidates.append(index.close_pairs(batch, stored.looks(draft, batch), NEIGHBOURS, LEAST_COSINE))
+        candidates.append(close_pairs(Embeddings(draft.db), batch, keys, NEIGHBOURS, LEAST_COSINE))
     pairs = np.unique(np.sort(np.concatenate(candidates), axis=1), axis=0)
     judge = _Judge(draft)
     for batch in _batches(pairs[~np.isin(pairs, keys[blank]).any(axis=1)]):
@@ -44,18 +45,6 @@ def find_duplicates(draft: Draft) -> None:
 
 def _batches(keys: Keys) -> Iterator[Keys]:
     return (keys[start : start + BATCH] for start in range(0, len(keys), BATCH))
-
-
-def _updated_index(draft: Draft, keys: Keys) -> NeighbourIndex:
-    index = NeighbourIndex.load(draft.folder)
-    indexed = index.keys()
-    gone, missing = indexed[~np.isin(indexed, keys)], keys[~np.isin(keys, indexed)]
-    index.remove(gone)
-    for batch in _batches(missing):
-        index.add(batch, stored.looks(draft, batch))
-    if len(gone) or len(missing):
-        index.save()
-    return index
 
 
 def _aligning(draft: Draft, pairs: Keys) -> NDArray[np.uint64]:

@@ -1,6 +1,7 @@
 import pytest
 
 from picsense.storage import indexing
+from picsense.storage.records import BLOCKS
 from picsense.tasks.index.links import block_weights
 from tests.samples import draw, names, write_page
 
@@ -24,7 +25,7 @@ def test_ttf_is_the_weighted_sum_of_each_blocks_share_and_furniture_goes(build, 
         block_weights(db),
         dict(zip(indexing.term_names(db)[0], indexing.term_vectors(db).toarray()[0], strict=True)),
     )
-    assert sum(weights.values()) == pytest.approx(1, abs=0.001)
+    assert sum(weights[block] for block in BLOCKS) == pytest.approx(1, abs=0.001)
     assert ttf["reed"] == pytest.approx(weights["label"] / 2)
     assert ttf["heron"] == pytest.approx(
         (weights["label"] + weights["title"]) / 2 + (weights["near"] + weights["page"]) / 101
