@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -143,11 +144,11 @@ def entry_vectors(db: Database, name: str, entries: NDArray[np.intp] | None = No
     return Embeddings(db, kind).get(np.asarray(keys))
 
 
-def _entry_column(db: Database, name: str, entries: NDArray[np.intp] | None) -> Database:
+def _entry_column(db: Database, name: str, entries: NDArray[np.intp] | None) -> DuckDBPyRelation:
     return _among(db, f"SELECT {name} FROM entries WHERE {{}} ORDER BY entry", entries)
 
 
-def _among(db: Database, sql: str, entries: NDArray[np.intp] | None) -> Database:
+def _among(db: Database, sql: str, entries: NDArray[np.intp] | None) -> DuckDBPyRelation:
     if entries is None:
-        return db.execute(sql.format("true"))
-    return db.execute(sql.format(f"entry IN ({NUMBERS})"), [listed(entries)])
+        return db.sql(sql.format("true"))
+    return db.sql(sql.format(f"entry IN ({NUMBERS})"), params=[listed(entries)])
