@@ -23,8 +23,7 @@ from picsense.storage.batches import Batch
 from picsense.storage.draft import Draft, open_draft
 from picsense.storage.records import Appearance
 from picsense.tasks.index.build import index_text
-from picsense.tasks.models.catalogue import ENGLISH
-from picsense.tasks.models.sentences import SentenceEncoder
+from picsense.tasks.models.sentences import ENGLISH
 from picsense.tasks.text.words import split_words
 from picsense.tasks.topics.steps import STEPS, TopicParameters
 from picsense.tasks.vectors import unit
@@ -49,7 +48,7 @@ def synthetic(bench: Bench, size: int) -> Path:
         )
         np.save(
             folder / "meanings",
-            SentenceEncoder(ENGLISH).encode([f"{row['title']}. {row['text']}" for row in rows]),
+            ENGLISH.embed([f"{row['title']}. {row['text']}" for row in rows]),
         )
         pictures = Collection(folder / "collection")
         pictures.run(picture_table(bench.data / "caltech101", folder / "pictures"))

@@ -10,7 +10,7 @@ from picsense.tasks.evaluation.scores import Figure, Findings, ari, coverage
 from picsense.tasks.vectors import NOISE, Floats, Indices, unit
 from picsense.tasks.visual.bubbles import BregmanBubble
 from picsense.tasks.visual.groups import group_images
-from picsense.tasks.visual.paper import paper_look
+from picsense.tasks.visual.paper import standardised
 
 SEEDS = range(3)
 
@@ -26,7 +26,7 @@ def ablate_groups(looks: NDArray[Any], paper_features: Floats, gold: Indices) ->
 
     found = {
         "picsense": [_labels(looks)],
-        "on the paper's 168 features": [_labels(np.array([paper_look(row) for row in paper_features]))],
+        "on the paper's 168 features": [_labels(standardised(paper_features))],
         "BBC alone, told k": bubbles(0.9, 0.5),
         "BBC without pressurization, told k": bubbles(0.9, 0),
         "k-means, told k": bubbles(1.0, 0),

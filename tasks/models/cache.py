@@ -1,82 +1,92 @@
-"""Downloads a model and converts it, once. After that, nothing here touches the network."""
+"""Downloads a checkpoint and converts it, once. After that, nothing here touches the network."""
 
+import io
 import os
-import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
-from picsense.storage.errors import PicsenseError
-from picsense.tasks.models.catalogue import ModelId
+from picsense.storage.errors import PicsenseError, TransientError
+from picsense.tasks.models.interface import Report
 
-ENCODER_FILE = "encoder.onnx"
-CHECKPOINT_FILES = ("config.json", "model.safetensors")
-GRAPH_VERSION = 2  # raise it when architectures.py or graph.py writes a different graph
+WEIGHTS_FILE = "model.safetensors"
 PROBE_SECONDS = 10
+MEGABYTE = 10**6
 
 
-def model_folder(model: ModelId, extras: Sequence[str] = ()) -> Path:
-    """The folder that holds the model's ENCODER_FILE and the `extras` of its repository."""
+def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
+    """A folder among the models, filled on first use. It appears by one rename, so it is whole or absent."""
     root = Path(os.environ.get("PICSENSE_MODELS") or user_cache_path("picsense") / "models")
-    folder = root / f"{str(model).replace('/', '--')}--v{GRAPH_VERSION}"
-    if folder.is_dir():
+    if (folder := root / name.replace("/", "--")).is_dir():
         return folder
+    from filelock import FileLock
+
     try:
         root.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=root) as scratch:
             if not folder.is_dir():
-                _install(model, extras, folder)
+                (built := Path(scratch, folder.name)).mkdir()
+                fill(built)
+                built.rename(folder)
     except OSError as error:
         raise PicsenseError(
-            f"Cannot store the model {model.repository} in {root} ({error.strerror}): "
+            f"Cannot store the model {name} in {root} ({error.strerror}): "
             "set PICSENSE_MODELS to another folder, or use --features paper, which needs no model."
         ) from error
     return folder
 
 
-def _install(model: ModelId, extras: Sequence[str], folder: Path) -> None:
-    """The folder appears by one rename, so it is whole or absent."""
-    from picsense.tasks.models.architectures import build_encoder
+@dataclass(frozen=True)
+class Checkpoint:
+    """Published weights on the Hugging Face Hub."""
 
-    config, weights, *others = _download(model, [*CHECKPOINT_FILES, *extras])
-    with TemporaryDirectory(dir=folder.parent) as scratch:
-        built = Path(scratch, folder.name)
-        built.mkdir()
-        (built / ENCODER_FILE).write_bytes(build_encoder(model, config, weights))
-        for file in others:
-            shutil.copyfile(file, built / file.name)
-        built.rename(folder)
+    repository: str
+    commit: str
 
+    def fetch(self, name: str = WEIGHTS_FILE, report: Report | None = None) -> Path:
+        """One of its files. With no `report`, the Hub's client shows its own progress bar."""
+        import huggingface_hub as hub
+        from huggingface_hub import constants
+        from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
 
-def _download(model: ModelId, names: Sequence[str]) -> list[Path]:
-    from huggingface_hub import (
-        constants,
-        get_hf_file_metadata,
-        hf_hub_download,
-        hf_hub_url,
-        try_to_load_from_cache,
-    )
-    from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
-
-    constants.HF_HUB_DISABLE_TELEMETRY = (
-        True  # its variable is read on import, which the caller may have done
-    )
-
-    def fetch(name: str) -> Path:
-        if not try_to_load_from_cache(model.repository, name, revision=model.revision):
+        # Its variable is read on import, which the caller may have done.
+        constants.HF_HUB_DISABLE_TELEMETRY = True
+        if isinstance(cached := hub.try_to_load_from_cache(self.repository, name, revision=self.commit), str):
+            return Path(cached)
+        try:
             # A download retries for half a minute or more; this one request fails at once.
-            url = hf_hub_url(model.repository, name, revision=model.revision)
-            get_hf_file_metadata(url, timeout=PROBE_SECONDS)
-        return Path(hf_hub_download(model.repository, name, revision=model.revision))
+            url = hub.hf_hub_url(self.repository, name, revision=self.commit)
+            size = hub.get_hf_file_metadata(url, timeout=PROBE_SECONDS).size or 0
+            if name == WEIGHTS_FILE:
+                print(f"Downloading the model {self.repository}, once: {_in_words(size)}.", file=sys.stderr)
+            bar = _bar_for(report) if report else None
+            return Path(hub.hf_hub_download(self.repository, name, revision=self.commit, tqdm_class=bar))
+        except (OSError, HTTPError) as error:
+            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            raise TransientError(
+                f"Cannot download the model {self.repository} from Hugging Face ({cause}): "
+                "check the connection, or use --features paper, which needs no model."
+            ) from error
 
-    try:
-        return [fetch(name) for name in names]
-    except (OSError, HTTPError) as error:
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise PicsenseError(
-            f"Cannot download the model {model.repository} from Hugging Face ({cause}): "
-            "check the connection, or use --features paper, which needs no model."
-        ) from error
+
+def _in_words(size: int) -> str:
+    megabytes = size / MEGABYTE
+    return f"{megabytes / 1000:.1f} GB" if megabytes >= 1000 else f"{megabytes:.0f} MB"
+
+
+def _bar_for(report: Report) -> Any:
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            report(int(self.n // MEGABYTE), int((self.total or 0) // MEGABYTE) or None)
+
+    return Bar

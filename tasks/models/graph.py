@@ -1,33 +1,49 @@
 """Writes the layers of a transformer as an ONNX graph, from published weights and with no PyTorch."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
 
 FUSED = "com.microsoft"  # the domain of onnxruntime's own operators
 OPSETS = {"": 20, FUSED: 1}
 IR_VERSION = 10
 # Seven bits: x86 chips without VNNI add pairs of byte products in 16 bits, which eight would overflow.
 WEIGHT_RANGE = 64
+PAGE = 65_536  # bytes; constants this large lie in a file of their own, aligned so that it can be mapped
+ROWS_AT_ONCE = 8192
 
+Precision = Literal["int8", "float16", "float32"]
 Array = NDArray[Any]
 Value = str | Array
 """The name of an earlier node's output, or a constant."""
 
 
 class Graph:
-    """A graph under construction, for one input at a time: values have the shape (1, tokens, width)."""
+    """A graph under construction. Values have the shape (batch, tokens, width).
 
-    def __init__(self, weights: Mapping[str, Array], config: Mapping[str, Any], quantised: bool) -> None:
-        self.weights = weights
-        self.config = config
-        self.quantised = quantised
-        self.exact_layers: tuple[str, ...] = ()  # name prefixes of the dense layers that stay in float32
+    Weights pass from the checkpoint to the graph's file one at a time, so building takes little memory.
+    """
+
+    def __init__(self, checkpoint: Path, file: Path, precision: Precision) -> None:
+        self.precision = precision
+        self.float_type = TensorProto.FLOAT16 if precision == "float16" else TensorProto.FLOAT
+        self._checkpoint = checkpoint
+        self._file, self._weights_file = file, file.with_suffix(".weights")
+        self._weights_file.write_bytes(b"")
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
+
+    def weight(self, name: str, rows: slice = slice(None)) -> Array:
+        with safe_open(self._checkpoint, "numpy") as weights:  # open for long, its pages would add up
+            return weights.get_slice(name)[rows]
+
+    def layer(self, name: str) -> tuple[Array, Array]:
+        return self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
 
     def add(self, operator: str, *inputs: Value, domain: str = "", **attributes: Any) -> str:
         """Append a node and return the name of its output."""
@@ -36,51 +52,59 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 
-    def linear(self, x: str, name: str, gain: Array | float = 1.0) -> str:
-        """A dense layer, with its outputs multiplied by `gain` at no cost."""
-        weight, bias = self.weights[f"{name}.weight"].T * gain, self.weights[f"{name}.bias"] * gain
-        if not self.quantised or name.startswith(self.exact_layers):
-            return self.add("Add", self.add("MatMul", x, weight), bias)
-        codes, scales = _quantise(weight)
+    def linear(self, x: str, weight: Array, bias: Array, exact: bool = False) -> str:
+        """A dense layer; an `exact` one is never quantised. `weight` is (outputs, inputs), as in checkpoints."""
+        if exact or self.precision != "int8":
+            return self.add("Add", self.add("MatMul", x, weight.T), bias)
+        scales = np.maximum(np.abs(weight).max(axis=1) / WEIGHT_RANGE, np.finfo(np.float32).tiny)
+        codes = np.rint(weight.T / scales).astype(np.int8)
         return self.add("DynamicQuantizeMatMul", x, codes, scales, "", bias, domain=FUSED)
 
-    def lookup(self, rows: str, table: Array) -> str:
-        """Rows of an embedding table, which is most of a multilingual model's size."""
-        if not self.quantised:
-            return self.add("Gather", table, rows)
-        halves = self.add("Gather", table.astype(np.float16), rows)
-        return self.add("Cast", halves, to=TensorProto.FLOAT)
+    def lookup(self, rows: str, name: str) -> str:
+        """Rows of a token table. That is most of a multilingual model, so it is halved and memory-mapped."""
+        with safe_open(self._checkpoint, "numpy") as weights:
+            shape = weights.get_slice(name).get_shape()
+        starts = range(0, shape[0], ROWS_AT_ONCE)
+        parts = (self.weight(name, slice(at, min(at + ROWS_AT_ONCE, shape[0]))) for at in starts)
+        table = self._mapped((part.astype(np.float16) for part in parts), TensorProto.FLOAT16, shape)
+        return self.add("Cast", self.add("Gather", table, rows), to=self.float_type)
 
-    def norm(self, x: str, name: str) -> str:
-        scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return self.add("LayerNormalization", x, scale, shift, epsilon=self.config["layer_norm_eps"])
+    def norm(self, x: str, scale: Array, shift: Array, epsilon: float) -> str:
+        return self.add("LayerNormalization", x, scale, shift, epsilon=epsilon)
 
-    def attention(self, asking: str, context: str, name: str) -> str:
-        query = self.linear(asking, f"{name}.query")
-        key, value = self.linear(context, f"{name}.key"), self.linear(context, f"{name}.value")
-        heads = self.config["num_attention_heads"]
+    def attention(self, query: str, key: str, value: str, heads: int) -> str:
         return self.add("MultiHeadAttention", query, key, value, domain=FUSED, num_heads=heads)
 
-    def feed_forward(self, x: str, widen: str, narrow: str, gain: Array | float = 1.0) -> str:
-        return self.linear(self.add("Gelu", self.linear(x, widen)), narrow, gain)
-
-    def serialise(self, input_type: int, input_shape: list[int | str], output: str) -> bytes:
-        """The model that takes `input` and returns `output`."""
-        inputs = [helper.make_tensor_value_info("input", input_type, input_shape)]
+    def save(self, input_type: type[np.generic], input_shape: list[int | str], output: str) -> None:
+        """Write the model that takes `input` and returns `output`."""
+        output = self.add("Cast", output, to=TensorProto.FLOAT)
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(input_type))
+        inputs = [helper.make_tensor_value_info("input", kind, ["batch", *input_shape])]
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants)
         opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION).SerializeToString()
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+        self._file.write_bytes(model.SerializeToString())
 
     def _name(self, value: Value) -> str:
         if isinstance(value, str):
             return value
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(value, name))
-        return name
+        if value.dtype.kind == "f":
+            value = value.astype(helper.tensor_dtype_to_np_dtype(self.float_type))
+        if value.nbytes >= PAGE:
+            return self._mapped([value], helper.np_dtype_to_tensor_dtype(value.dtype), value.shape)
+        self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
+        return self._constants[-1].name
 
-
-def _quantise(weight: Array) -> tuple[Array, Array]:
-    """Whole-number weights, and a scale for each output channel."""
-    scales = np.maximum(np.abs(weight).max(axis=0) / WEIGHT_RANGE, np.finfo(np.float32).tiny)
-    return np.rint(weight / scales).astype(np.int8), scales
+    def _mapped(self, parts: Iterable[Array], kind: int, shape: Sequence[int]) -> str:
+        with self._weights_file.open("ab") as file:
+            file.write(bytes(-file.tell() % PAGE))
+            offset = file.tell()
+            file.writelines(part.tobytes() for part in parts)
+            place = {"location": self._weights_file.name, "offset": offset, "length": file.tell() - offset}
+        tensor = TensorProto(name=f"constant{len(self._constants)}", data_type=kind, dims=shape)
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self._constants.append(tensor)
+        return tensor.name

@@ -1,35 +1,110 @@
-"""Runs a converted model on onnxruntime."""
+"""Runs a published checkpoint on onnxruntime, as a graph that is built from it on first use."""
 
 import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.tasks.models.cache import ENCODER_FILE
+from picsense.tasks.models.cache import Checkpoint, cached_folder
+from picsense.tasks.models.interface import Report, Vectors
+from picsense.tasks.threads import in_threads
 
-DIMENSIONS = 384  # of all three models
+if TYPE_CHECKING:
+    from picsense.tasks.models.graph import Graph, Precision
+
+GRAPH_FILE = "encoder.onnx"
+GRAPH_VERSION = 3  # raise it when any model's graph is built differently
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+GPU_BATCH = 128
 ERRORS_ONLY = 3
 
+_loading = Lock()
 
-class Encoder:
-    """One input at a time, on the calling thread; any number of threads may share it.
 
-    A quantised layer takes its range from all that it is given, so in a batch a vector would depend on its
-    batch-mates. Single inputs also need no padding, and one thread each leaves no pool to spin.
-    """
+def onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
+    import onnxruntime
 
-    def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
-        import onnxruntime
+    onnxruntime.set_default_logger_severity(ERRORS_ONLY)
+    return onnxruntime
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = ERRORS_ONLY
-        self._session = onnxruntime.InferenceSession(folder / ENCODER_FILE, options, ["CPUExecutionProvider"])
 
-    def __call__(self, item: NDArray[Any]) -> NDArray[np.float32]:
-        """The unit vector of one picture's pixels or one text's token ids."""
-        vector = self._session.run(None, {"input": item[np.newaxis]})[0].ravel()
-        return vector / np.linalg.norm(vector)
+def open_session(graph: Path | bytes, provider: str = CPU) -> Any:
+    """A session that works on the calling thread, so that there is no pool to spin."""
+    options = onnxruntime().SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = ERRORS_ONLY
+    return onnxruntime().InferenceSession(graph, options, [provider])
+
+
+@dataclass(frozen=True)
+class OnnxModel[Item](ABC):
+    """A `Model` that says how to build its graph, and how an item becomes that graph's input."""
+
+    checkpoint: Checkpoint
+    precision: Precision | None = field(default=None, kw_only=True)
+    """By default, what is fastest on the device at hand."""
+
+    width: ClassVar[int]
+    extra_files: ClassVar[Sequence[str]] = ()
+    """Those of the checkpoint that `prepare` needs. They are kept in `folder`."""
+
+    @abstractmethod
+    def build(self, graph: Graph) -> None: ...
+
+    @abstractmethod
+    def prepare(self, item: Item) -> NDArray[Any]: ...
+
+    @property
+    def name(self) -> str:
+        return self.checkpoint.repository
+
+    @property
+    def revision(self) -> str:
+        return self.checkpoint.commit[:12]
+
+    @property
+    def provider(self) -> str:
+        return CPU
+
+    def install(self, report: Report | None = None) -> Path:
+        """The folder that holds the graph."""
+        precision = self.precision or ("float16" if self.provider == CUDA else "int8")
+        name = f"{self.name}@{self.revision}--{type(self).__name__}--{precision}--v{GRAPH_VERSION}"
+        return cached_folder(name, partial(self._convert, precision, report))
+
+    def embed(self, batch: Sequence[Item]) -> Vectors:
+        if not batch:
+            return np.zeros((0, self.width), np.float32)
+        with _loading:
+            session = _session(self)
+        # A quantised layer takes its range from all that it is given, so on a CPU each item goes alone.
+        size = GPU_BATCH if self.provider == CUDA else 1
+
+        def run(start: int) -> Vectors:
+            inputs = np.stack([self.prepare(item) for item in batch[start : start + size]])
+            return session.run(None, {"input": inputs})[0].reshape(-1, self.width)
+
+        vectors = np.concatenate(list(in_threads(run, range(0, len(batch), size))))
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def _convert(self, precision: Precision, report: Report | None, folder: Path) -> None:
+        from picsense.tasks.models.graph import Graph
+
+        self.build(Graph(self.checkpoint.fetch(report=report), folder / GRAPH_FILE, precision))
+        for name in self.extra_files:
+            shutil.copyfile(self.checkpoint.fetch(name, lambda done, total: None), folder / name)
+
+
+@cache
+def _session(model: OnnxModel[Any]) -> Any:
+    """Kept apart from the model, which is thus a small value that can be sent to a worker."""
+    return open_session(model.install() / GRAPH_FILE, model.provider)

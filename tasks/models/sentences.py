@@ -1,46 +1,99 @@
-"""Text vectors from Sentence-BERT models (Reimers and Gurevych, 2019)."""
+"""Text vectors from Sentence-BERT's MiniLM models (Reimers and Gurevych, 2019)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.tasks.models.cache import model_folder
-from picsense.tasks.models.catalogue import ENGLISH, MULTILINGUAL, ModelId
-from picsense.tasks.models.runtime import DIMENSIONS, Encoder
-from picsense.tasks.threads import in_threads
+from picsense.tasks.models.cache import Checkpoint
+from picsense.tasks.models.interface import Vectors
+from picsense.tasks.models.runtime import OnnxModel
+
+if TYPE_CHECKING:
+    from picsense.tasks.models.graph import Graph
 
 TOKENIZER_FILE = "tokenizer.json"
+MAX_TOKENS = 128  # the length that both models were trained on
 CHARACTERS_A_TOKEN = 16  # generous: it only spares the tokenizer text that would be cut anyway
+HEADS = 12
+EPSILON = 1e-12
+
+_loading = Lock()
 
 
-def sentence_model(languages: Sequence[str]) -> ModelId:
+@dataclass(frozen=True)
+class MiniLM(OnnxModel[str]):
+    layers: int
+
+    width = 384
+    extra_files = (TOKENIZER_FILE,)
+
+    def embed(self, batch: Sequence[str]) -> Vectors:
+        """A text that repeats is embedded once."""
+        rows = {text: row for row, text in enumerate(dict.fromkeys(batch))}
+        return super().embed(list(rows))[[rows[text] for text in batch]]
+
+    encode = embed
+
+    def prepare(self, item: str) -> NDArray[np.int64]:
+        with _loading:
+            tokenizer = _tokenizer(self)
+        return np.array(tokenizer.encode(item[: MAX_TOKENS * CHARACTERS_A_TOKEN]).ids, np.int64)
+
+    def build(self, graph: Graph) -> None:
+        """Token ids in; the mean of the last layer out."""
+
+        def linear(x: str, name: str) -> str:
+            return graph.linear(x, *graph.layer(name))
+
+        def add_and_norm(x: str, change: str, name: str) -> str:
+            return graph.norm(graph.add("Add", x, change), *graph.layer(f"{name}.LayerNorm"), EPSILON)
+
+        places = graph.weight("embeddings.position_embeddings.weight")
+        places = places + graph.weight("embeddings.token_type_embeddings.weight")[0]
+        used_places = graph.add("Slice", places, np.array([0]), graph.add("Shape", "input", start=1))
+        words = graph.lookup("input", "embeddings.word_embeddings.weight")
+        x = add_and_norm(words, used_places, "embeddings")
+        for number in range(self.layers):
+            layer = f"encoder.layer.{number}"
+            query, key, value = (linear(x, f"{layer}.attention.self.{n}") for n in ("query", "key", "value"))
+            attended = linear(graph.attention(query, key, value, HEADS), f"{layer}.attention.output.dense")
+            x = add_and_norm(x, attended, f"{layer}.attention.output")
+            wide = graph.add("Gelu", linear(x, f"{layer}.intermediate.dense"))
+            x = add_and_norm(x, linear(wide, f"{layer}.output.dense"), f"{layer}.output")
+        graph.save(np.int64, ["tokens"], graph.add("ReduceMean", x, np.array([1])))
+
+
+@cache
+def _tokenizer(model: MiniLM) -> Any:
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(model.install() / TOKENIZER_FILE)
+    tokenizer.padding = None
+    tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
+    return tokenizer.compile()
+
+
+ENGLISH = MiniLM(
+    Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"), layers=6
+)
+MULTILINGUAL = MiniLM(
+    Checkpoint(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ),
+    layers=12,
+)
+
+
+def sentence_model(languages: Sequence[str]) -> MiniLM:
     """The model for a collection in these languages (ISO 639-1). The English one is twice as fast."""
     return ENGLISH if set(languages) <= {"en"} else MULTILINGUAL
 
 
-class SentenceEncoder:
-    """Works on all cores, and is thread-safe."""
-
-    dimensions = DIMENSIONS
-
-    def __init__(self, model: ModelId) -> None:
-        from tokenizers import Tokenizer, Truncation
-
-        self.model = model
-        folder = model_folder(model, extras=[TOKENIZER_FILE])
-        tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=model.size)
-        self._tokenizer = tokenizer.compile()
-        self._encoder = Encoder(folder)
-
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Unit vectors (n, dimensions). A text that repeats is encoded once."""
-        distinct = list(dict.fromkeys(texts))
-        vectors = dict(zip(distinct, in_threads(self._encode_one, distinct), strict=True))
-        return np.array([vectors[text] for text in texts], np.float32).reshape(-1, DIMENSIONS)
-
-    def _encode_one(self, text: str) -> NDArray[np.float32]:
-        tokens = self._tokenizer.encode(text[: self.model.size * CHARACTERS_A_TOKEN])
-        return self._encoder(np.array(tokens.ids, np.int64))
+def SentenceEncoder(model: MiniLM) -> MiniLM:  # noqa: N802
+    return model

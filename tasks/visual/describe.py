@@ -13,7 +13,8 @@ from PIL import Image
 
 from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles
-from picsense.tasks.models.catalogue import DINOV2
+from picsense.tasks.models.interface import identity
+from picsense.tasks.models.siglip import PICTURES
 from picsense.tasks.threads import in_threads
 from picsense.tasks.visual import paper
 from picsense.tasks.visual.decode import Decoded, UndecodableError, decode
@@ -59,7 +60,7 @@ Descriptions = Generator[Description | Undecodable]
 
 
 def look_model(neural: bool) -> str:
-    return str(DINOV2) if neural else "paper-168"
+    return identity(PICTURES) if neural else "paper-168"
 
 
 def check_look_model(recorded: str | None, neural: bool) -> None:
@@ -77,10 +78,8 @@ class Describer:
         self._encoder = None
         self.dimensions = paper.FEATURES
         if neural:
-            from picsense.tasks.models.looks import LookEncoder  # loads onnxruntime
-
-            self._encoder = LookEncoder()
-            self.dimensions = self._encoder.dimensions
+            self._encoder = PICTURES
+            self.dimensions = PICTURES.width
 
     def describe(self, files: PictureFiles, images: Sequence[str]) -> Descriptions:
         """Describe stored originals, in order and on all cores, and write their thumbnails."""
@@ -107,9 +106,9 @@ class Describer:
 
     def _description(self, image: str, file_size: int, decoded: Decoded) -> Description:
         thumbnail = decoded.thumbnail
-        square = thumbnail.resize((paper.SIDE, paper.SIDE), Image.Resampling.BOX)
+        square = paper.square_of(thumbnail)
         colours = np.asarray(square)
-        features = paper.paper_features(colours, np.asarray(square.convert("L")))
+        features = paper.paper_features(square)
         grey = thumbnail.convert("L")
         levels = np.asarray(grey)
         left, top, right, bottom = box = content_box(levels)
@@ -135,9 +134,8 @@ class Describer:
 
     def _look(self, thumbnail: Image.Image, features: NDArray[np.float32]) -> NDArray[np.float32]:
         if self._encoder is None:
-            return paper.paper_look(features)
-        square = thumbnail.resize((self._encoder.side, self._encoder.side), Image.Resampling.BICUBIC)
-        return self._encoder.encode(np.asarray(square)[np.newaxis])[0]
+            return paper.standardised(features)
+        return self._encoder.embed([thumbnail])[0]
 
 
 def _jpeg(thumbnail: Image.Image) -> bytes:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
+from picsense.tasks.vectors import unit
 from picsense.tasks.visual.compiled import compiled
 
 SIDE = 64  # of the square on which the features are measured
@@ -19,15 +21,18 @@ FEATURES = CORRELOGRAM_SIZE + LEVELS * BANDS * 2
 MEAN, DEVIATION = np.array(json.loads(Path(__file__).with_name("paper_scaling.json").read_text()), np.float32)
 
 
-def paper_features(colours: NDArray[np.uint8], grey: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """The 168 features of a square picture, given as RGB and as grey."""
+def square_of(picture: Image.Image) -> Image.Image:
+    return picture.resize((SIDE, SIDE), Image.Resampling.BOX)
+
+
+def paper_features(square: Image.Image) -> NDArray[np.float32]:
+    colours, grey = np.asarray(square), np.asarray(square.convert("L"))
     return np.concatenate((autocorrelogram(quantise(colours)).ravel(), wavelet_texture(grey).ravel()))
 
 
-def paper_look(features: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A standardised unit vector. The constants are fixed, so a look does not depend on its collection."""
-    look = (np.sqrt(features) - MEAN) / DEVIATION
-    return look / np.linalg.norm(look)
+def standardised(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Unit vectors. The constants are fixed, so a picture's does not depend on its collection."""
+    return unit((np.sqrt(features) - MEAN) / DEVIATION)
 
 
 @compiled

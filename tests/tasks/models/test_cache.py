@@ -1,7 +1,6 @@
 """Downloads, from a loopback stand-in for the Hub that holds a tiny model."""
 
 import hashlib
-import json
 import os
 import subprocess
 import sys
@@ -12,18 +11,16 @@ import pytest
 from safetensors.numpy import save
 
 from picsense.storage.errors import PicsenseError
-from picsense.tasks.models.cache import model_folder
-from picsense.tasks.models.catalogue import ENGLISH
+from picsense.tasks.models.sentences import ENGLISH
 from tests.servers import serving
 
 REVISION = "a" * 40
 TABLES = {"word": 5, "position": 8, "token_type": 2}
 WEIGHTS = {f"embeddings.{name}_embeddings.weight": np.eye(rows, 4) for name, rows in TABLES.items()}
 WEIGHTS |= {"embeddings.LayerNorm.weight": np.ones(4), "embeddings.LayerNorm.bias": np.zeros(4)}
+WEIGHTS["unused"] = np.zeros(750_000)
 FILES = {
-    "config.json": json.dumps(
-        {"model_type": "bert", "num_hidden_layers": 0, "layer_norm_eps": 1e-9}
-    ).encode(),
+    "tokenizer.json": b"{}",
     "model.safetensors": save({name: weight.astype(np.float32) for name, weight in WEIGHTS.items()}),
 }
 # The Hub's client reads its address when it is imported, so each use is a process.
@@ -32,11 +29,14 @@ import os, sys, numpy
 if "--imported" in sys.argv:
     import huggingface_hub.constants
 from picsense.storage.errors import PicsenseError
-from picsense.tasks.models.cache import model_folder
-from picsense.tasks.models.catalogue import ModelId
-from picsense.tasks.models.runtime import Encoder
+from picsense.tasks.models.cache import Checkpoint
+from picsense.tasks.models.sentences import MiniLM
+class Tiny(MiniLM):
+    width, prepare = 4, staticmethod(numpy.array)
+model = Tiny(Checkpoint("tiny/bert", "{REVISION}"), layers=0)
 try:
-    vector = Encoder(model_folder(ModelId("tiny/bert", "{REVISION}", 8)))(numpy.array([0]))
+    model.install(lambda done, total: print(done, "of", total, file=sys.stderr))
+    vector = model.embed([(0,)])
 except PicsenseError as error:
     sys.exit(str(error))
 print(vector.argmax(), os.environ["ORT_DISABLE_TELEMETRY"])
@@ -73,7 +73,10 @@ def use_model(folder, address, *arguments):
 def test_a_model_is_downloaded_once_and_nothing_else_is_sent(tmp_path):
     requests = []
     with serving(hub(FILES, requests)) as address:
-        assert use_model(tmp_path, address, "--imported").stdout == "0 1\n"
+        first = use_model(tmp_path, address, "--imported")
+        assert first.stdout == "0 1\n"
+        said = first.stderr.splitlines()
+        assert (said[0], said[-1]) == ("Downloading the model tiny/bert, once: 3 MB.", "3 of 3")
         assert {path.rpartition("/")[2] for path, _ in requests} == set(FILES)
         told = {part.split("/")[0] for _, agent in requests for part in agent.split("; ")}
         assert told == {"unknown", "hf_hub", "python"}
@@ -108,4 +111,4 @@ def test_a_folder_that_cannot_hold_models_is_named(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("PICSENSE_MODELS", str(tmp_path / "file" / "models"))
     with pytest.raises(PicsenseError, match=r"PICSENSE_MODELS.*--features paper"):
-        model_folder(ENGLISH)
+        ENGLISH.install()

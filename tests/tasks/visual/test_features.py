@@ -23,7 +23,7 @@ def test_the_correlogram_equals_a_brute_force_count(seed):
 
 def test_upright_stripes_show_in_one_wavelet_band():
     grey = np.tile(np.array([0, 255], np.uint8), (64, 32))
-    features = paper_features(np.dstack([grey] * 3), grey)
+    features = paper_features(Image.fromarray(grey).convert("RGB"))
     assert features.shape == (168,)
     assert features[144:152].tolist() == [0.5, 0, 0.5, 0, 0, 0, 0, 0]
 
