@@ -9,7 +9,6 @@ import numpy as np
 from picsense.tasks.evaluation.labels import LabelledQuery
 from picsense.tasks.evaluation.scores import FOLDS, Figure, Findings, ari, coverage
 from picsense.tasks.senses.assignment import assign, merge
-from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.ngd import ngd, phrase_distances
 from picsense.tasks.senses.phrases import Phrases, find_phrases
 from picsense.tasks.senses.properties import PROPERTIES, phrase_properties
@@ -52,7 +51,7 @@ def fit_regression(queries: Sequence[LabelledQuery]) -> Findings:
 
 
 def _examples(query: LabelledQuery) -> tuple[Floats, Floats]:
-    candidates, senses = Candidates.find(query.results), membership(query.gold)
+    candidates, senses = query.results.candidates, membership(query.gold)
     both = (candidates.holders @ senses.T).toarray()
     f1 = 2 * both / np.add.outer(candidates.holders.sum(axis=1), senses.sum(axis=1))
     return phrase_properties(query.results, candidates), f1.max(axis=1)

@@ -7,8 +7,8 @@ import numpy as np
 from picsense.storage import postings
 from picsense.storage.database import Database
 from picsense.tasks.senses.results import Usual
-from picsense.tasks.senses.tokens import Tokens
 from picsense.tasks.text.passages import Passages
+from picsense.tasks.text.tokens import Tokens
 from picsense.tasks.vectors import spread, unit
 
 SAMPLE = 400

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.tasks.senses.tokens import Tokens
+from picsense.tasks.text.tokens import Tokens
 from picsense.tasks.vectors import (
     Floats,
     Indices,

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.properties import phrase_properties
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.salience import salience
-from picsense.tasks.senses.tokens import BREAK_TERM
+from picsense.tasks.text.candidates import Candidates
+from picsense.tasks.text.tokens import BREAK_TERM
 from picsense.tasks.vectors import Floats, Indices, unit
 
 KEY_PHRASES = 80
@@ -43,16 +43,16 @@ class Phrases:
 def find_phrases(results: Results) -> Phrases:
     with ThreadPoolExecutor(1) as aside:  # the vectors take as long as all the counting
         aside.submit(lambda: results.centred)
-        tokens = results.tokens
+        results.tokens  # noqa: B018
         aside.submit(lambda: results.vectors)
-        candidates = Candidates.find(results)
+        candidates = results.candidates
         totals = aside.submit(lambda: candidates.holders @ results.vectors).result
         fluencies = fluency(results, candidates)
         properties = phrase_properties(results, candidates, totals)
     saliences = salience(properties, results.salience_weights)
     kept = _distinct(candidates.shared, np.argsort(-saliences, kind="stable"), fluencies)
     return Phrases(
-        text=lambda number: candidates.text(kept[number], tokens),
+        text=lambda number: candidates.text(kept[number]),
         properties=properties[kept],
         salience=saliences[kept],
         fluency=fluencies[kept],

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.results import Results
+from picsense.tasks.text.candidates import Candidates
 from picsense.tasks.vectors import Floats, Indices
 
 PROPERTIES = ("tfidf", "length", "ics", "ce", "ind")

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from picsense.tasks.senses.evidence import result_vectors
-from picsense.tasks.senses.tokens import Terms, Tokens
+from picsense.tasks.text.candidates import Candidates
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
+from picsense.tasks.text.tokens import Terms, Tokens
+from picsense.tasks.text.words import split_words
 from picsense.tasks.vectors import Floats, without
 
 LOOK_CENTRING = 0.5
@@ -47,6 +49,10 @@ class Results:
     @cached_property
     def tokens(self) -> Tokens:
         return Tokens.read(self.passages, self.lexicon.codes(self.query))
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates.find(self.tokens, [self.lexicon.codes(split_words(text)) for text in self.banned])
 
     @cached_property
     def centred(self) -> tuple[Floats | None, Floats | None]:

@@ -57,7 +57,16 @@ LAYOUT_WORDS = {
     "ja": "写真 画像 図",
     "zh": "图片 照片 记者 摄 拍摄",
 }
-# With no tagger at hand, these tell most of the words that cannot name a thing.
+# Units and times, which name nothing that a picture shows.
+MEASURES = {
+    "en": """feet foot inch inches km cm mm kg lb lbs mph ft sq meter meters metre metres kilometers kilometres
+        percent degree degrees hundred hundreds thousand thousands million millions billion pixel pixels second
+        seconds minute minutes hour hours day days week weeks month months year years january february march april
+        june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
+        monday tuesday wednesday thursday friday saturday sunday""",
+    "de": "jahr jahre jahren kilometer meter millionen pixel prozent stunde stunden tag tage uhr",
+}
+# Words that cannot end a noun phrase, by their form. The folder word_classes lists more.
 NOT_NOUNS = {
     "en": re.compile(r"[a-z]{3,}(?:[^e]ed|[^fi]ly)"),
     "de": re.compile(r"[a-zäöü].*"),
@@ -88,6 +97,14 @@ def vague_words(language: str) -> frozenset[str]:
         word.casefold()
         for word in [*stopwordsiso.stopwords(language), *LAYOUT_WORDS.get(language, "").split()]
     )
+
+
+@cache
+def word_classes(language: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that are no nouns: those that may stand before one, and the others."""
+    listed = files("picsense.tasks.text") / "word_classes" / f"{language}.txt"
+    _, modifiers, others = listed.read_text("utf-8").split("\n\n") if listed.is_file() else ("", "", "")
+    return frozenset(modifiers.split()), frozenset([*others.split(), *MEASURES.get(language, "").split()])
 
 
 def detect_languages(word_counts: Mapping[str, int]) -> tuple[str, ...]:

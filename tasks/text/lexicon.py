@@ -20,13 +20,19 @@ from picsense.tasks.text.languages import (
     script_of,
     stop_words,
     vague_words,
+    word_classes,
 )
 from picsense.tasks.text.words import APOSTROPHES, BREAK
 
 WORDS_REMEMBERED = 200_000
 LONGEST_WORD = 40
-CODE = np.dtype("<u8")  # of a word: the hash of its term, but for two bits that are these flags
-TOPICAL, VAGUE = 1, 2
+CODE = np.dtype("<u8")  # of a word: the hash of its term, but for the bits that are these flags
+TOPICAL = 1
+VAGUE = 2  # "new", "using", "home": a last choice for a label
+NO_HEAD = 4  # no noun, and so not the end of a noun phrase
+NO_MODIFIER = 8  # nor its start: a verb, an adverb or a unit
+CAPITAL = 16
+FLAG_BITS = 5
 FILE_WORDS = frozenset(
     """avif bmp gif heic ico jpeg jpg png svg tif tiff webp asp aspx htm html pdf php
     http https www com org dsc dscf dscn img px""".split()  # noqa: SIM905
@@ -48,7 +54,6 @@ class Entry(NamedTuple):
     topical: bool
     """False for BREAK, stop words, single letters, numbers, hashes and file extensions."""
     code: bytes
-    """VAGUE marks words such as "new", "using" and "home", which are a last choice for a label."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ class Lexicon:
 
 def _code(term: str, flags: int) -> bytes:
     digest = hashlib.blake2b(term.encode(), digest_size=CODE.itemsize).digest()
-    return bytes([digest[0] & ~(TOPICAL | VAGUE) | flags]) + digest[1:]
+    return bytes([digest[0] >> FLAG_BITS << FLAG_BITS | flags]) + digest[1:]
 
 
 BREAK_CODE = _code(BREAK, VAGUE)
@@ -93,7 +98,7 @@ BREAK_CODE = _code(BREAK, VAGUE)
 
 def term_keys(codes: bytes) -> NDArray[np.uint64]:
     """Equal for the words of one term."""
-    return np.frombuffer(codes, CODE) >> np.uint64(2)
+    return np.frombuffer(codes, CODE) >> np.uint64(FLAG_BITS)
 
 
 def fold(word: str) -> str:
@@ -121,12 +126,16 @@ def _look_up(languages: tuple[str, ...], word: str) -> Entry:
         and folded not in FILE_WORDS
         and not _SERIAL.search(folded)
     )
-    vague = (
-        not topical
-        or lower in speech.vague_words
-        or bool(speech.not_noun and speech.not_noun.fullmatch(word))
+    by_form = bool(speech.not_noun and speech.not_noun.fullmatch(word))
+    modifiers, others = speech.not_nouns
+    flags = (
+        TOPICAL * topical
+        | VAGUE * (not topical or lower in speech.vague_words or by_form)
+        | NO_HEAD * (by_form or lower in modifiers or lower in others)
+        | NO_MODIFIER * (lower in others)
+        | CAPITAL * word[0].isupper()
     )
-    return Entry(term, topical, _code(term, TOPICAL * topical | VAGUE * vague))
+    return Entry(term, topical, _code(term, flags))
 
 
 class _Speech(NamedTuple):
@@ -134,6 +143,7 @@ class _Speech(NamedTuple):
     stop_words: frozenset[str]
     vague_words: frozenset[str]
     not_noun: re.Pattern[str] | None
+    not_nouns: tuple[frozenset[str], frozenset[str]]
 
 
 @cache
@@ -146,4 +156,5 @@ def _speech(languages: tuple[str, ...], script: str) -> _Speech:
         stop_words=frozenset().union(*map(stop_words, spoken)),
         vague_words=frozenset().union(*map(vague_words, spoken)),
         not_noun=NOT_NOUNS.get(spoken[0]) if spoken else None,
+        not_nouns=word_classes(spoken[0] if spoken else ""),
     )

@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from picsense.tasks.senses.candidates import FEW_RESULTS, Candidates
 from picsense.tasks.senses.phrases import fluency
 from picsense.tasks.senses.results import Results
+from picsense.tasks.text.candidates import FEW_RESULTS, Candidates
 from picsense.tasks.text.lexicon import Lexicon, term_keys
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.words import BREAK, split_words
@@ -23,7 +23,7 @@ def ranked_phrases(
 ) -> Ranked:
     """(merit, text), best first. `ownership` is, by stem, the share of a term's weight that lies in this topic."""
     results = Results([], [], Passages.read(passages, lexicon), lexicon)
-    candidates = Candidates.find(results, most_share=1.0)
+    candidates = Candidates.find(results.tokens, most_share=1.0)
     words = list({word for passage in passages for word in passage} - {BREAK})
     owned = np.zeros(len(results.tokens.asked))
     terms = results.tokens.terms.find(term_keys(lexicon.codes(words)))
@@ -33,7 +33,7 @@ def ranked_phrases(
     best = np.argsort(-merits, kind="stable")[: min(20, np.count_nonzero(merits))]
     if not len(best) and len(passages) > FEW_RESULTS:  # no two share a word, so name a few examples
         return ranked_phrases([passage for passage in passages if passage][:FEW_RESULTS], lexicon, ownership)
-    return [(float(merits[number]), candidates.text(number, results.tokens)) for number in best]
+    return [(float(merits[number]), candidates.text(number)) for number in best]
 
 
 def distinct_labels(rankings: Sequence[Ranked], lexicon: Lexicon) -> list[str]:

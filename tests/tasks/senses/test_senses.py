@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from picsense.tasks.search.hierarchy import organise
-from picsense.tasks.senses.candidates import Candidates
 from picsense.tasks.senses.ngd import ngd
 from picsense.tasks.senses.properties import phrase_properties
 from picsense.tasks.senses.results import Results
@@ -40,8 +39,8 @@ def test_ngd_follows_its_formula_and_its_edge_cases():
 
 def test_psrcs_five_properties_by_hand():
     found = results(["wild big cat sleeps", "tame big cats sleep", "jaguar car", "old car"])
-    candidates = Candidates.find(found)
-    texts = [candidates.text(number, found.tokens).removesuffix("s") for number in range(len(candidates))]
+    candidates = found.candidates
+    texts = [candidates.text(number).removesuffix("s") for number in range(len(candidates))]
     properties = dict(zip(texts, phrase_properties(found, candidates), strict=True))
     tfidf, length, ics, ce, ind = properties["big cat"]
     assert (tfidf, length) == pytest.approx((2 * math.log(4 / 2), 2))

@@ -1,6 +1,7 @@
-"""The phrases of one to three words that could name some of a query's results."""
+"""The phrases of one to three words that could name some of the passages."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,11 +9,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.tasks.senses.results import Results
-from picsense.tasks.senses.tokens import BREAK_TERM, Tokens, tally
-from picsense.tasks.text.lexicon import term_keys
-from picsense.tasks.text.words import join_words, split_words
-from picsense.tasks.vectors import Floats, Indices, Mask
+from picsense.tasks.text.tokens import BREAK_TERM, Tokens, tally
+from picsense.tasks.text.words import join_words
+from picsense.tasks.vectors import Floats, Indices
 
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
@@ -25,6 +24,7 @@ FEW_RESULTS = 10  # among so few, a phrase counts though one result holds it, or
 class Candidates:
     """Stemmed phrases, and every place where one occurs."""
 
+    tokens: Tokens
     terms: Indices  # (phrases, LONGEST_PHRASE), padded with BREAK_TERM
     holders: csr_array  # (phrases, results): 1 where the result holds the phrase
     # By occurrence, sorted by phrase:
@@ -32,22 +32,28 @@ class Candidates:
     start: Indices
 
     @classmethod
-    def find(cls, results: Results, most_share: float = MAX_SHARE) -> Self:
-        tokens = results.tokens
+    def find(
+        cls,
+        tokens: Tokens,
+        banned: Sequence[bytes] = (),
+        most_share: float = MAX_SHARE,
+        most: int = MAX_CANDIDATES,
+    ) -> Self:
+        """`banned` are the codes of phrases."""
         shape = (len(tokens.asked),) * LONGEST_PHRASE
-        start, terms = _occurrences(results, most_share)
+        start, terms = _occurrences(tokens, banned, most_share)
         keys, phrase = np.unique(np.ravel_multi_index(terms, shape), return_inverse=True)
-        holders = tally(phrase, tokens.result[start], (len(keys), len(results))).sign()
+        holders = tally(phrase, tokens.result[start], (len(keys), len(tokens))).sign()
         sizes = np.diff(holders.indptr)
-        enough = int((sizes >= _min_holders(results)).sum())
-        kept = np.sort(np.argsort(-sizes, kind="stable")[: min(enough, MAX_CANDIDATES)])
+        enough = int((sizes >= _min_holders(tokens)).sum())
+        kept = np.sort(np.argsort(-sizes, kind="stable")[: min(enough, most)])
 
         number = np.full(len(keys), len(kept), np.int16)  # short numbers sort by counting
         number[kept] = np.arange(len(kept))
         numbers = number[phrase]
         order = numbers.argsort(kind="stable")[: np.count_nonzero(numbers < len(kept))]
         kept_terms = np.column_stack(np.unravel_index(keys[kept], shape))
-        return cls(kept_terms, holders[kept], numbers[order].astype(np.intp), start[order])
+        return cls(tokens, kept_terms, holders[kept], numbers[order].astype(np.intp), start[order])
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -68,28 +74,27 @@ class Candidates:
         pairs, counts = np.unique(self.phrase[bound] * width + neighbour[bound], return_counts=True)
         return pairs // width, counts
 
-    def text(self, number: int, tokens: Tokens) -> str:
+    def text(self, number: int) -> str:
         """A phrase in its commonest spelling among the leading results."""
         first, last = np.searchsorted(self.phrase, [number, number + 1])
         places, length = self.start[first:last][:SPELLINGS_READ].tolist(), int(self.lengths[number])
-        [(words, _)] = Counter(tokens.words(place, length) for place in places).most_common(1)
+        [(words, _)] = Counter(self.tokens.words(place, length) for place in places).most_common(1)
         return join_words(words)
 
 
-def _min_holders(results: Results) -> int:
-    return 1 if len(results) <= FEW_RESULTS else 2
+def _min_holders(tokens: Tokens) -> int:
+    return 1 if len(tokens) <= FEW_RESULTS else 2
 
 
-def _occurrences(results: Results, most_share: float) -> tuple[Indices, Indices]:
+def _occurrences(tokens: Tokens, banned: Sequence[bytes], most_share: float) -> tuple[Indices, Indices]:
     """Where phrases start, and their terms (LONGEST_PHRASE, occurrences).
 
     A phrase starts and ends with a topical word, crosses no BREAK, and says more than the query.
     """
-    tokens = results.tokens
     sizes = np.bincount(tokens.counts.indices, minlength=len(tokens.asked))
-    everywhere = (sizes > most_share * len(results)) & (len(results) > FEW_RESULTS) & ~tokens.asked
-    allowed = (tokens.term != BREAK_TERM) & ~everywhere[tokens.term] & ~_banned(results)
-    edge = allowed & tokens.topical & (sizes >= _min_holders(results))[tokens.term]
+    everywhere = (sizes > most_share * len(tokens)) & (len(tokens) > FEW_RESULTS) & ~tokens.asked
+    allowed = (tokens.term != BREAK_TERM) & ~everywhere[tokens.term] & ~tokens.within(banned)
+    edge = allowed & tokens.topical & (sizes >= _min_holders(tokens))[tokens.term]
     telling = edge & ~tokens.asked[tokens.term]
 
     starts, terms = [], []
@@ -105,16 +110,3 @@ def _occurrences(results: Results, most_share: float) -> tuple[Indices, Indices]
         starts.append(found)
         terms.append(padded)
     return np.concatenate(starts), np.hstack(terms)
-
-
-def _banned(results: Results) -> Mask:
-    """The positions that lie in a banned phrase, however it is inflected there."""
-    tokens = results.tokens
-    banned = np.zeros(len(tokens.term), bool)
-    for text in results.banned:
-        terms = tokens.terms.find(term_keys(results.lexicon.codes(split_words(text))))
-        start = np.arange(len(banned) - len(terms) + 1)
-        for offset, term in enumerate(terms):
-            start = start[tokens.term[start + offset] == term]
-        banned[start[:, None] + np.arange(len(terms))] = True
-    return banned

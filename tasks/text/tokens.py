@@ -1,6 +1,8 @@
-"""A query's passages as arrays, so that all the counting is NumPy's."""
+"""Passages as arrays, so that all the counting is NumPy's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,7 +40,7 @@ class Tokens:
     # By position:
     term: Indices
     result: Indices
-    topical: Mask
+    flags: NDArray[np.uint8]  # the lexicon's
     # By term:
     vague: Mask
     asked: Mask  # the query's own terms, which tell no senses apart
@@ -48,17 +50,33 @@ class Tokens:
     def read(cls, passages: Passages, query: bytes = b"") -> Self:
         """`query` is the codes of its words."""
         stream = BREAK_CODE.join([b"", *passages.codes, b""]) if len(passages) else BREAK_CODE
-        codes = np.frombuffer(stream, CODE)
+        flags = np.frombuffer(stream, CODE).astype(np.uint8)
         terms, term = _numbered(term_keys(stream))
         lengths = np.array([len(own) // CODE.itemsize + 1 for own in passages.codes], np.intp)
         result = np.repeat(np.arange(-1, len(passages)), np.append(1, lengths))
-        topical = codes & TOPICAL > 0
-        vague = np.bincount(term, codes & VAGUE > 0) > np.bincount(term) / 2
+        topical = flags & TOPICAL > 0
+        vague = np.bincount(term, flags & VAGUE > 0) > np.bincount(term) / 2
         counts = tally(result[topical], term[topical], (len(passages), len(terms.keys)))
         asked = _asked(np.setdiff1d(terms.find(term_keys(query)), -1), counts)
-        return cls(
-            passages, terms, lengths.cumsum() - lengths + 1, term, result, topical, vague, asked, counts
-        )
+        return cls(passages, terms, lengths.cumsum() - lengths + 1, term, result, flags, vague, asked, counts)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def topical(self) -> Mask:
+        return self.flags & TOPICAL > 0
+
+    def within(self, phrases: Iterable[bytes]) -> Mask:
+        """The positions that lie in any of these coded phrases, however it is inflected there."""
+        found = np.zeros(len(self.term), bool)
+        for codes in phrases:
+            terms = self.terms.find(term_keys(codes))
+            start = np.arange(len(found) - len(terms) + 1)
+            for offset, term in enumerate(terms):
+                start = start[self.term[start + offset] == term]
+            found[start[:, None] + np.arange(len(terms))] = True
+        return found
 
     def words(self, position: int, count: int) -> tuple[str, ...]:
         """As they are spelled there."""
