@@ -20,20 +20,18 @@ from picsense.results import (
     Listing,
     Membership,
     Neighbour,
-    Run,
     SearchResult,
     Skipped,
-    Source,
-    Status,
     Topics,
 )
-from picsense.storage import catalogue, database, filters, indexing, postings, sources
+from picsense.status import Status, read_status
+from picsense.storage import catalogue, database, filters, indexing, postings
+from picsense.storage.attempts import check_begun
 from picsense.storage.captures import captures_of
 from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout, default_folder
 from picsense.storage.pictures import PictureFiles
-from picsense.storage.searches import saved_queries
 from picsense.storage.topics import Topic, topic_edges, topics_of
 from picsense.tasks.choices import Features
 from picsense.tasks.curation.edits import edited_search, edited_topics
@@ -47,7 +45,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from picsense.tasks.export.write import ExportSummary
-    from picsense.tasks.index.summary import RunSummary
+    from picsense.tasks.intake.summary import RunSummary
 
 StrPath = str | os.PathLike[str]
 
@@ -82,12 +80,13 @@ class Collection:
         seed: int | None = None,
         dask: str | None = None,
         min_support: float | None = None,
+        accept_losses: bool = False,
         **scope: Any,
     ) -> RunSummary:
         """Read sources, or refresh all remembered ones. Further keywords are the fields of `Scope`."""
         from picsense.crawler.job import Scope
         from picsense.flows.server import prefect_api
-        from picsense.tasks.index.plan import MOST_TOPICS, checked
+        from picsense.tasks.intake.plan import MOST_TOPICS, checked
 
         named, saved = checked([os.fspath(source) for source in sources], queries)
         wanted = Scope.checked(**scope)
@@ -96,13 +95,15 @@ class Collection:
         with prefect_api():
             from picsense.flows.run import run
 
-            return run(self.folder, named, saved, features, topics, seed, wanted, dask, min_support)
+            return run(
+                self.folder, named, saved, features, topics, seed, wanted, dask, min_support, accept_losses
+            )
 
     def remove(self, *targets: StrPath) -> int:
         """Delete sources, hosts or images for good, and return how many images went."""
         from picsense.flows.server import prefect_api
 
-        Layout(self.folder).published()
+        check_begun(Layout(self.folder))
         with prefect_api():
             from picsense.flows.remove import remove
 
@@ -215,23 +216,8 @@ class Collection:
         return {name: [FacetValue(**row) for row in rows] for name, rows in found.items()}
 
     def status(self) -> Status:
-        snapshot = self.view.snapshot
-        db = snapshot.db
-        return Status(
-            folder=self.folder,
-            format=database.stored_version(db),
-            features=snapshot.setting("features"),
-            languages=snapshot.setting("languages", []),
-            counts=catalogue.counts(db),
-            skipped=catalogue.skip_counts(db),
-            disk={
-                "originals": catalogue.picture_bytes(db),
-                "databases": Layout(self.folder).database_bytes(),
-            },
-            sources=[Source(**row) for row in sources.list_sources(db)],
-            queries=saved_queries(db),
-            runs=[Run(**row) for row in catalogue.runs(db)],
-        )
+        check_begun(layout := Layout(self.folder))
+        return read_status(layout, self.view.snapshot if layout.snapshots() else None)
 
     def _images(self, db: database.Database, rows: list[database.Row]) -> list[Image]:
         captures = captures_of(db, [row["id"] for row in rows])

@@ -175,37 +175,3 @@ class Edge:
 class FacetValue:
     value: str
     count: int
-
-
-@dataclass(frozen=True)
-class Source:
-    source: str
-    error: str | None
-    notes: list[str]
-
-
-@dataclass(frozen=True)
-class Run:
-    run: int
-    flow: str
-    parameters: dict[str, Any]
-    started: str
-    finished: str | None
-
-
-@dataclass(frozen=True)
-class Status:
-    folder: Path
-    format: int
-    features: str
-    languages: list[str]
-    counts: dict[str, int]
-    """Images, duplicates, retired images, pages and topics."""
-    skipped: dict[str, int]
-    """Addresses that were left out, by kind of reason."""
-    disk: dict[str, int]
-    """Bytes of originals and of databases."""
-    sources: list[Source]
-    queries: list[str]
-    runs: list[Run]
-    """The latest first."""

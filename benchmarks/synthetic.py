@@ -136,7 +136,7 @@ def add_meanings(draft: Draft, mixer: Mixer, size: int) -> None:
 def main(seeds: Path, folder: Path, size: int) -> None:
     mixer = Mixer(seeds, size)
     with open_draft(folder, "synthetic", {"size": size}) as draft:
-        sources.remember(draft, SOURCE, {})
+        sources.remember(draft, SOURCE, {}, sources.Reading())
         for name, value in {
             "features": "neural",
             "look_model": look_model(True),

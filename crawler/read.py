@@ -17,6 +17,7 @@ from picsense.storage.records import Outcome
 def read_source(job: Job) -> None:
     """The last record is always an `Outcome`. Only failures of our own, such as a full disk, are raised."""
     known = Known.read(job.known) if job.known else Known()
+    known.resume(job.inbox, PictureFiles(job.collection))
     with BatchWriter(job.inbox, job.source) as writer:
         output = Output(writer.write, PictureFiles(job.collection))
         try:

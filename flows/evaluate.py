@@ -8,12 +8,10 @@ from prefect import flow
 
 from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
-from picsense.flows.searches import search_all
-from picsense.flows.steps import check_lasting, drafting, progress, step
+from picsense.flows.steps import check_lasting, drafting, progress, step, titled
 from picsense.storage.errors import PicsenseError, UsageError
 from picsense.storage.evaluations import store_evaluation
 from picsense.storage.layout import Layout
-from picsense.storage.searches import saved_queries
 from picsense.tasks.choices import Experiment, Features
 from picsense.tasks.evaluation.experiments import run_experiment
 from picsense.tasks.evaluation.plots import draw
@@ -27,7 +25,7 @@ class Evaluation:
     plot: Path
 
 
-@flow(name="picsense-evaluate")
+@flow(name="picsense-evaluate", flow_run_name=titled("experiment", "Evaluate"))
 def evaluate(
     collection: Path,
     experiment: Experiment,
@@ -59,7 +57,6 @@ def evaluate(
             for name, value in findings.fitted.items():
                 draft.set_setting(name, value)
             organise(draft)
-            search_all(draft, saved_queries(draft.db))
     lines = [
         f"{one.method}, {one.measure}: {one.value:.3f}" for one in findings.figures if one.recall is None
     ]

@@ -1,95 +1,186 @@
-"""The first half of a run: sources are read, and their batches are taken in as they come."""
+"""The first half of a run: sources are read side by side, and their pictures are described as they come."""
 
 import os
-import tempfile
-from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import cast
 
+from prefect import get_run_logger
 from prefect.blocks.system import Secret
+from prefect.states import Completed, Failed, State
+from prefect.utilities.annotations import allow_failure
 
+from picsense.crawler.addresses import is_web, origin_of
 from picsense.crawler.job import Job, Scope
+from picsense.crawler.local.table import TABLE_SUFFIXES
 from picsense.crawler.sources import FLICKR_KEY, service_of
 from picsense.flows.steps import progress, step
-from picsense.storage import ingest, sources
+from picsense.flows.workers import Here
+from picsense.storage import sources
 from picsense.storage.batches import waiting_batches
 from picsense.storage.draft import Draft
 from picsense.storage.errors import PicsenseError
+from picsense.storage.inbox import Inbox
 from picsense.storage.records import Outcome
-from picsense.tasks import crawling
-from picsense.tasks.index.ingest import Intake
+from picsense.storage.sources import Reading
+from picsense.tasks.intake import crawling
+from picsense.tasks.intake.intake import Intake, last_outcome
 
+LANES_A_WORKER = 4
 MOST_REFUSALS = 2
+POLL_SECONDS = 0.05
 
 
-def read_sources(draft: Draft, scopes: Mapping[str, Scope], dask: str | None = None) -> list[str]:
-    """Read every source, and return what the summary should say. Fails only if none could be read."""
-    intake = Intake(draft)
+@dataclass(eq=False)
+class Crawl:
+    """One source's way through a run."""
+
+    inbox: Inbox
+    job: Job
+    described: set[Path] = field(default_factory=set)
+    task: State | None = None
+    outcome: Outcome = field(default_factory=Outcome)
+    ended: bool = False
+    """It was read to its end, even if that end was an error."""
+
+    def new_batches(self) -> list[Path]:
+        new = [p for p in waiting_batches(self.inbox.folder, abandoned=self.ended) if p not in self.described]
+        self.described.update(new)
+        return new
+
+
+def read_sources(
+    draft: Draft, inboxes: Sequence[Inbox], workers: Here, accept_losses: bool
+) -> tuple[dict[str, Reading], list[State]]:
+    """How each source's reading went, and the tasks that took them in. Fails only if none could be read."""
     with progress("Pictures") as report:
-        intake.report = lambda pictures: report(pictures, None)
-        recover(intake)
-        if dask:
-            from picsense.flows.spreading import dask_cluster
+        intake = Intake(draft, workers, report)
+        crawls = _crawl_all(intake, inboxes, workers)
+        for crawl in crawls:
+            crawl.inbox.note(crawl.outcome.error)
+        if all(crawl.outcome.error for crawl in crawls):
+            _give_up(crawls)
+        readings = {crawl.job.source: Reading(crawl.outcome.error) for crawl in crawls}
 
-            with dask_cluster(dask, intake) as cluster:
-                outcomes = cluster.read(scopes)
-        else:
-            outcomes = _crawl_each(intake, scopes)
-    for source, outcome in outcomes.items():
-        sources.record_outcome(draft, source, outcome)
-    errors = [outcome.error for outcome in outcomes.values() if outcome.error]
-    if errors and len(errors) == len(outcomes):
-        raise PicsenseError(errors[0])
-    return [*errors, *(note for outcome in outcomes.values() for note in outcome.notes)]
+        def take_in(crawl: Crawl) -> State:
+            intake.describe(crawl.new_batches())
+            readings[crawl.job.source] = reading = intake.commit(crawl.inbox, crawl.outcome, accept_losses)
+            draft.when_published(crawl.inbox.close)
+            for note in reading.notes:
+                get_run_logger().warning("%s", note)
+            get_run_logger().info("%s pages, files and downloads.", f"{reading.read:,}")
+            return Completed(name="Completed" if reading.state == "complete" else reading.state.title())
 
-
-def _crawl_each(intake: Intake, scopes: Mapping[str, Scope]) -> dict[str, Outcome]:
-    """A service that keeps refusing is not asked for the rest of a long list of queries."""
-    outcomes, refusals = {}, Counter[str | None]()
-    for source, scope in scopes.items():
-        service = service_of(source)
-        if service and refusals[service] >= MOST_REFUSALS:
-            outcomes[source] = Outcome(
-                f"{source} was put off, as {service} is refusing; run it again later.", [], True
-            )
-        else:
-            outcomes[source] = crawl(intake, source, scope)
-            refusals[service] = refusals[service] + 1 if outcomes[source].worth_retrying else 0
-    return outcomes
+        tasks = []
+        for crawl in filter(lambda crawl: crawl.ended, crawls):
+            features = step("features", crawl.job.source)(lambda crawl=crawl: take_in(crawl))
+            tasks.append(features(wait_for=[allow_failure(crawl.task)], return_state=True))
+            tasks[-1].result()
+    return readings, tasks
 
 
-def recover(intake: Intake) -> None:
-    """Take in what a run that broke off left in the inbox."""
-    for paths in waiting_batches(intake.draft.layout.inbox, abandoned=True):
-        features(intake, paths)
-    ingest.settle(intake.draft)
+def _crawl_all(intake: Intake, inboxes: Sequence[Inbox], workers: Here) -> list[Crawl]:
+    draft, under_way = intake.draft, list[Crawl]()
+    with ThreadPoolExecutor(LANES_A_WORKER * workers.size) as threads, _lease(draft) as lease:
+        crawls = [Crawl(inbox, _job(draft, inbox, lease)) for inbox in inboxes]
+        for lanes in _rounds(crawls):
+            running = {
+                threads.submit(copy_context().run, _crawl_in_turn, lane, under_way, lease, workers)
+                for lane in lanes
+            }
+            while running:
+                finished, running = wait(running, POLL_SECONDS)
+                intake.describe([path for crawl in under_way.copy() for path in crawl.new_batches()])
+                for lane in finished:
+                    lane.result()
+    return crawls
 
 
-@step("crawl")
-def crawl(intake: Intake, source: str, scope: Scope) -> Outcome:
-    outcomes: dict[str, Outcome] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for paths in crawling.crawl(job_for(intake.draft, source, scope, Path(scratch)), secrets_for(source)):
-            outcomes.update(features(intake, paths))
-    return outcomes[source]
+@contextmanager
+def _lease(draft: Draft) -> Iterator[Path]:
+    """A folder for what the crawlers are told. They stop when it goes, so Ctrl-C reaches them anywhere."""
+    folder = draft.layout.inbox / "known"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-@step("features")
-def features(intake: Intake, batches: list[Path]) -> list[tuple[str, Outcome]]:
-    return intake.take(batches)
-
-
-def job_for(draft: Draft, source: str, scope: Scope, scratch: Path) -> Job:
-    known = sources.write_known(draft, source, scratch)
+def _job(draft: Draft, inbox: Inbox, lease: Path) -> Job:
+    known = sources.write_known(draft, inbox.source, lease / inbox.folder.name)
+    scope = Scope(**inbox.scope)
     return Job(
-        source=source, scope=scope, collection=draft.layout.folder, inbox=draft.layout.inbox, known=known
+        source=inbox.source, scope=scope, collection=draft.layout.folder, inbox=inbox.folder, known=known
     )
 
 
-def secrets_for(source: str) -> dict[str, str]:
-    if service_of(source) == "flickr" and not os.environ.get(FLICKR_KEY):
-        with suppress(ValueError):  # there is no such Secret; the crawler says what to do
-            return {FLICKR_KEY: str(cast(Secret[str], Secret.load("flickr-api-key")).get())}
+def _rounds(crawls: Sequence[Crawl]) -> Iterator[list[list[Crawl]]]:
+    """The lanes of one round run side by side, and no two of them start on one host or service."""
+    lanes = defaultdict(list)
+    for crawl in crawls:
+        if not _is_table(source := crawl.job.source):
+            lanes[origin_of(source).host if is_web(source) else service_of(source)].append(crawl)
+    yield list(lanes.values())
+    yield [[crawl for crawl in crawls if _is_table(crawl.job.source)]]  # its rows may name any host
+
+
+def _is_table(source: str) -> bool:
+    return not (is_web(source) or service_of(source)) and source.lower().endswith(TABLE_SUFFIXES)
+
+
+def _crawl_in_turn(lane: Sequence[Crawl], under_way: list[Crawl], lease: Path, workers: Here) -> None:
+    """A service that keeps refusing is not asked for the rest of a long list of queries."""
+    refusals = 0
+    for crawl in lane:
+        source = crawl.job.source
+        if not lease.exists():
+            return
+        if refusals >= MOST_REFUSALS and (service := service_of(source)):
+            crawl.outcome = Outcome(f"{source} was put off, as {service} is refusing; run it again later.")
+            continue
+        under_way.append(crawl)
+        task = step("crawl", source)(lambda crawl=crawl: _crawl(crawl, lease, workers))
+        crawl.task = task(return_state=True)
+        under_way.remove(crawl)
+        refusals = refusals + 1 if crawl.outcome.worth_retrying else 0
+        if not crawl.ended:
+            crawl.outcome = Outcome(str(crawl.task.result(raise_on_failure=False)))
+
+
+def _crawl(crawl: Crawl, lease: Path, workers: Here) -> State:
+    shards = workers.size if _is_table(crawl.job.source) else 1
+    jobs = [crawl.job.model_copy(update={"shard": (shard, shards)}) for shard in range(shards)]
+    list(workers(partial(crawling.crawl, lease=lease, secrets=_secrets(crawl.job.source)), jobs))
+    crawl.outcome, crawl.ended = last_outcome(crawl.inbox.folder), True
+    if error := crawl.outcome.error:
+        get_run_logger().error("%s", error)
+    return Failed(message=error) if error else Completed()
+
+
+def _secrets(source: str) -> dict[str, str]:
+    if service_of(source) != "flickr":
+        return {}
+    with suppress(ValueError):  # there is no such Secret; the crawler says what to do
+        return {
+            FLICKR_KEY: os.environ.get(FLICKR_KEY) or cast(Secret[str], Secret.load("flickr-api-key")).get()
+        }
     return {}
+
+
+def _give_up(crawls: Sequence[Crawl]) -> None:
+    """Nothing is published. A source that has never been readable, a typing slip say, is forgotten."""
+    for crawl in crawls:
+        if crawl.ended and not crawl.outcome.worth_retrying:
+            crawl.inbox.empty()
+            if not crawl.job.known:
+                crawl.inbox.close()
+    raise PicsenseError(crawls[0].outcome.error)

@@ -2,26 +2,41 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
-from prefect import flow
+from prefect import Flow, flow, get_client
+from prefect.client.schemas.objects import FlowRun
+from prefect.states import Failed, State
 from pydantic import Field
 
 from picsense.crawler.job import Scope
 from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
 from picsense.flows.reading import read_sources
-from picsense.flows.searches import search_all
-from picsense.flows.steps import drafting
-from picsense.storage.searches import saved_queries
-from picsense.storage.sources import finish_pass
+from picsense.flows.steps import drafting, titled
+from picsense.flows.workers import workers_at
+from picsense.storage.searches import save_queries
 from picsense.tasks.choices import Features
-from picsense.tasks.index import plan
-from picsense.tasks.index.plan import MOST_TOPICS
-from picsense.tasks.index.summary import RunSummary, summarise
+from picsense.tasks.intake import plan
+from picsense.tasks.intake.plan import MOST_TOPICS
+from picsense.tasks.intake.summary import RunSummary, summarise
 
 
-@flow(name="picsense-run")
+def _show_failed_sources(flow: Flow[..., Any], flow_run: FlowRun, state: State) -> None:
+    """The caller still gets the summary of what was read, while Prefect shows a failure and can alert on it."""
+    summary = cast(RunSummary, state.result())
+    if bad := [f"{source}: {how}" for source, how in summary.sources.items() if how in ("failed", "held")]:
+        with get_client(sync_client=True) as client:
+            client.set_flow_run_state(
+                flow_run.id, Failed(name="Incomplete", message="; ".join(bad)), force=True
+            )
+
+
+@flow(
+    name="picsense-run",
+    flow_run_name=titled("sources", "Add", "Refresh"),
+    on_completion=[_show_failed_sources],
+)
 def run(
     collection: Path,
     sources: Sequence[str] = (),
@@ -32,6 +47,7 @@ def run(
     scope: Scope | None = None,
     dask: str | None = None,
     min_support: Annotated[float, Field(ge=0, le=1)] | None = None,
+    accept_losses: bool = False,
 ) -> RunSummary:
     """Read sources into a collection, find its duplicates and topics, and organise its saved queries.
 
@@ -45,6 +61,7 @@ def run(
         scope: How much of each source to take. It is remembered with the source.
         dask: The address of a Dask scheduler whose workers share the collection's folder.
         min_support: The share of images that must hold both terms of an edge; 0 scales it. It is remembered.
+        accept_losses: Retire what the sources no longer give, even if that is most of a source or folder.
     """
     named, queries = plan.checked(sources, queries)
     scope = scope or Scope()
@@ -54,15 +71,17 @@ def run(
         if value is not None
     }
     parameters = {"sources": named, "queries": queries, "features": features, **options}
-    with drafting(collection, "run", parameters | scope.model_dump(exclude_unset=True)) as draft:
+    parameters |= {"accept_losses": True} if accept_losses else {}
+    with (
+        workers_at(dask) as workers,
+        drafting(collection, "run", parameters | scope.model_dump(exclude_unset=True)) as draft,
+    ):
         plan.fix_features(draft, features)
-        scopes = plan.remember(draft, named, queries, scope)
+        save_queries(draft, queries)
         for name, value in options.items():
             draft.set_setting(name, value)
-        notes = read_sources(draft, scopes, dask)
-        organise(draft)
-        summary = summarise(draft, search_all(draft, saved_queries(draft.db)), notes)
-        finish_pass(draft, list(scopes))
+        readings, read = read_sources(draft, plan.open_inboxes(draft, named, scope), workers, accept_losses)
+        summary = summarise(draft, organise(draft, read, workers), readings)
     leave_artifact(
         "run",
         {
@@ -70,7 +89,7 @@ def run(
             "Topics": summary.topics,
             "Senses": summary.senses,
             "Skipped": summary.skipped,
-            "Notes": notes,
+            "Notes": summary.notes,
         },
     )
     return summary

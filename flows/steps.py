@@ -7,7 +7,8 @@ from pathlib import Path
 
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
-from prefect.runtime import deployment
+from prefect.runtime import deployment, flow_run
+from prefect.states import State
 from rich.console import Console
 from rich.progress import (
     BarColumn,
@@ -24,10 +25,12 @@ from picsense.storage.progress import ProgressNote
 
 Report = Callable[[int, int | None], None]
 
+TITLE_LENGTH = 60
 RETRY_SECONDS = [1.0, 5.0]
 
 console = Console(stderr=True)
 _note: ContextVar[ProgressNote | None] = ContextVar("note", default=None)
+_ends: ContextVar[list[State]] = ContextVar("ends")
 
 
 def step[**P, R](name: str, subject: str = "") -> Callable[[Callable[P, R]], Task[P, R]]:
@@ -44,6 +47,19 @@ def step[**P, R](name: str, subject: str = "") -> Callable[[Callable[P, R]], Tas
         retry_delay_seconds=RETRY_SECONDS,
         retry_condition_fn=lambda task, run, state: isinstance(state.data, TransientError),
     )
+
+
+def titled(parameter: str | None, verb: str, without: str = "") -> Callable[[], str]:
+    """A flow run's name, such as "birds: Add /photos": its collection, and what it works on."""
+
+    def title() -> str:
+        given = flow_run.parameters.get(parameter or "") or []
+        things = [str(one) for one in (given if isinstance(given, list | tuple) else [given])]
+        more = f" and {len(things) - 1} more" if len(things) > 1 else ""
+        doing = f"{verb} {things[0][-TITLE_LENGTH:]}{more}" if things else without or verb
+        return f"{Path(flow_run.parameters['collection']).name}: {doing}"
+
+    return title
 
 
 @contextmanager
@@ -70,6 +86,11 @@ def progress(title: str, total: int | None = None) -> Iterator[Report]:
         bars.update(bar, completed=done, total=done)
 
 
+def publish_after(*tasks: State) -> None:
+    """Draw the graph's edges from these tasks to the one that publishes the draft."""
+    _ends.get().extend(tasks)
+
+
 def check_lasting(folder: Path) -> None:
     """A worker runs a deployment in a temporary folder, and would delete whatever was written there."""
     if deployment.id and not folder.is_absolute():
@@ -90,13 +111,10 @@ def drafting(collection: Path, flow: str, parameters: Mapping[str, object]) -> I
         closing(ProgressNote(draft.layout)) as note,
     ):
         token = _note.set(note)
+        _ends.set([])
         try:
+            note.write("Starting", 0, None)
             yield draft
-            publish(draft)
+            step("publish")(draft.publish)(wait_for=_ends.get())
         finally:
             _note.reset(token)
-
-
-@step("publish")
-def publish(draft: Draft) -> None:
-    draft.publish()

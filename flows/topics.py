@@ -8,13 +8,13 @@ from pydantic import Field
 
 from picsense.flows.artifacts import leave_artifact
 from picsense.flows.organising import organise
-from picsense.flows.steps import drafting
+from picsense.flows.steps import drafting, titled
 from picsense.storage.layout import Layout
 from picsense.storage.topics import read_topics
-from picsense.tasks.index.plan import MOST_TOPICS
+from picsense.tasks.intake.plan import MOST_TOPICS
 
 
-@flow(name="picsense-topics")
+@flow(name="picsense-topics", flow_run_name=titled(None, "Find topics"))
 def topics(collection: Path, count: Annotated[int, Field(ge=0, le=MOST_TOPICS)] = 0) -> list[str]:
     """Find the topics, and return their labels.
 

@@ -9,7 +9,6 @@ import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, groupby
 from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self, get_args
@@ -74,15 +73,9 @@ class BatchWriter:
 _READERS = {kind.__name__.encode(): TypeAdapter(kind) for kind in get_args(Record)}
 
 
-def waiting_batches(inbox: Path, *, abandoned: bool = False) -> Iterator[list[Path]]:
-    """The sealed batches, oldest first, in lots that are small enough to hold in memory.
-
-    With `abandoned`, also those that a dead reader left open.
-    """
-    paths = sorted([*inbox.glob("*.batch"), *(inbox.glob("*.open") if abandoned else [])])
-    ends = list(accumulate(path.stat().st_size for path in paths))
-    for _, lot in groupby(zip(paths, ends, strict=True), key=lambda pair: pair[1] // BATCH_BYTES):
-        yield [path for path, _ in lot]
+def waiting_batches(inbox: Path, *, abandoned: bool = False) -> list[Path]:
+    """The sealed batches, oldest first. With `abandoned`, also those that a dead reader left open."""
+    return sorted([*inbox.glob("*.batch"), *(inbox.glob("*.open") if abandoned else [])])
 
 
 def read_batch(path: Path) -> Batch:

@@ -103,11 +103,11 @@ def picture_bytes(db: Database) -> int:
     return value(db, "SELECT coalesce(sum(bytes), 0) FROM pictures")
 
 
-def runs(db: Database, most: int = 20) -> list[Row]:
+def runs(db: Database, most: int) -> list[Row]:
     """The latest first."""
     found = rows(
         db,
-        """SELECT run, flow, parameters, strftime(started, $1) AS started, strftime(finished, $1) AS finished
+        """SELECT run, flow, parameters, strftime(started, $1) AS started, strftime(finished, $1) AS finished, error
         FROM runs ORDER BY run DESC LIMIT $2""",
         "%Y-%m-%dT%H:%M:%SZ",
         most,

@@ -41,6 +41,12 @@ def create(db: Database) -> None:
     db.execute("INSERT INTO format VALUES (1)")
 
 
+def empty() -> Database:
+    """A collection with nothing in it, in memory."""
+    create(db := duckdb.connect(config=CONFIG))
+    return db
+
+
 def stored_version(db: Database) -> int:
     return value(db, "SELECT version FROM format")
 

@@ -1,14 +1,16 @@
 """The one writer's working copy of a collection.
 
 A run copies the published snapshot to a draft, commits to it as it goes, and publishes it by renaming it.
-A draft that a failed run left behind is taken up by the next, so readers never see half a run and no work
-is lost.
+So readers never see half a run. A draft that was left behind is taken up by a run that asks for the same, and
+discarded by any other: what the user stopped stays stopped.
 """
 
 import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,10 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from picsense.storage import database
-from picsense.storage.errors import PicsenseError
+from picsense.storage.attempts import Attempt, published_run, read_attempts, write_attempts
+from picsense.storage.errors import PicsenseError, is_interrupt
 from picsense.storage.layout import DATABASE, Layout
 from picsense.storage.pictures import PictureFiles
-
-NOW = "make_timestamp(epoch_us(now()))"  # UTC, whatever the machine's time zone
 
 
 class Draft:
@@ -28,6 +29,10 @@ class Draft:
         self.layout, self.db, self.run = layout, db, run
         self.folder = layout.draft
         self.files = PictureFiles(layout.folder)
+        self._when_published: list[Callable[[], object]] = []
+
+    def when_published(self, action: Callable[[], object]) -> None:
+        self._when_published.append(action)
 
     def setting(self, name: str, default: Any = None) -> Any:
         return database.setting(self.db, name, default)
@@ -41,12 +46,25 @@ class Draft:
         present = [image for image in deletions if self.files.original(image).exists()]
         # A deletion stays listed until a later run sees that it was done, in case this one dies first.
         self.db.execute("DELETE FROM deletions WHERE image NOT IN (SELECT unnest(?::VARCHAR[]))", [present])
-        self.db.execute(f"UPDATE runs SET finished = {NOW} WHERE run = ?", [self.run])
+        for attempt in read_attempts(self.layout):
+            finished = _now() if attempt.run == self.run else None
+            row = [
+                attempt.run,
+                attempt.flow,
+                json.dumps(attempt.parameters),
+                attempt.started,
+                finished,
+                attempt.error,
+            ]
+            self.db.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
         self.db.execute("CHECKPOINT")
         self.db.close()
         snapshot = self.layout.new_snapshot(self.run)
         snapshot.parent.mkdir(exist_ok=True)
         self.folder.rename(snapshot)
+        write_attempts(self.layout, [])
+        for action in self._when_published:
+            action()
         for image in deletions:
             self.files.delete(image)
         for old in self.layout.snapshots()[:-2]:  # a reader may be about to open the one before
@@ -61,14 +79,38 @@ def open_draft(
     layout = Layout(folder.absolute())
     try:
         layout.claim(database.format_version())
-        with _locked(layout, waiting), closing(_connect(layout)) as db:
-            run = database.value(db, "SELECT coalesce(max(run), 0) + 1 FROM runs")
-            record = [run, flow, json.dumps(parameters, default=str)]
-            db.execute(f"INSERT INTO runs VALUES (?, ?, ?, {NOW}, NULL)", record)
+        with (
+            _locked(layout, waiting),
+            _attempt(layout, flow, parameters) as run,
+            closing(_connect(layout)) as db,
+        ):
             yield Draft(layout, db, run)
     except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
         cause = str(error).splitlines()[0]
         raise PicsenseError(f"Could not write to {folder} ({cause}); mend that and run again.") from error
+
+
+@contextmanager
+def _attempt(layout: Layout, flow: str, parameters: Mapping[str, object]) -> Iterator[int]:
+    """Note a run's start and its failure, and yield its number."""
+    earlier = read_attempts(layout)
+    run = (earlier[-1].run if earlier else published_run(layout)) + 1
+    attempt = Attempt(run, flow, json.loads(json.dumps(parameters, default=str)), _now())
+    if layout.draft.exists() and not (earlier and attempt.goes_on_with(earlier[-1])):
+        shutil.rmtree(discarded := layout.draft.with_suffix(".partial"), ignore_errors=True)
+        shutil.rmtree(layout.draft.rename(discarded))
+    write_attempts(layout, [*earlier, attempt])
+    try:
+        yield run
+    except Exception as error:
+        if not is_interrupt(error):
+            with suppress(OSError):  # the disk may be full
+                write_attempts(layout, [*earlier, replace(attempt, error=str(error).partition("\n")[0])])
+        raise
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 @contextmanager

@@ -15,3 +15,10 @@ class UnknownError(UsageError):
 
 class TransientError(PicsenseError):
     """A failure that may pass, such as a download that broke off. A task that raises it is tried again."""
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Whether Ctrl-C is behind an error. DuckDB and compiled code wrap it in errors of their own."""
+    return error is not None and (
+        isinstance(error, KeyboardInterrupt) or is_interrupt(error.__cause__ or error.__context__)
+    )

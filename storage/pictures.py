@@ -67,6 +67,9 @@ class PictureFiles:
                 _uncache(file)
         return image
 
+    def has(self, image: str) -> bool:
+        return os.access(self._original(image), os.F_OK)
+
     def read(self, image: str) -> bytes:
         with open(self._original(image), "rb", buffering=0) as file:
             content = file.read()

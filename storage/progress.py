@@ -1,6 +1,7 @@
 """A running flow's progress, left in the collection's folder for the web app to show."""
 
 import json
+import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ class Progress:
     stage: str
     done: int
     total: int | None
+    process: int
+    """The writer's process id."""
 
 
 class ProgressNote:
@@ -28,7 +31,7 @@ class ProgressNote:
 
     def write(self, stage: str, done: int, total: int | None) -> None:
         if stage != self._stage or time.monotonic() - self._written >= SECONDS_APART:
-            write_whole(self._path, json.dumps([stage, done, total]).encode())
+            write_whole(self._path, json.dumps([stage, done, total, os.getpid()]).encode())
             self._stage, self._written = stage, time.monotonic()
 
     def close(self) -> None:

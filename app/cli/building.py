@@ -20,7 +20,7 @@ from picsense.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from picsense.tasks.index.summary import RunSummary
+    from picsense.tasks.intake.summary import RunSummary
 
 SHOWN_LABELS = 12
 SHOWN_LINES = 10
@@ -64,6 +64,9 @@ def run(
     dask: Annotated[
         str | None, Option(metavar="ADDRESS", help="Crawl and describe on this Dask cluster.")
     ] = None,
+    accept_losses: Annotated[
+        bool, Option("--accept-losses", help="Retire what is gone, even if it is most of a source or folder.")
+    ] = False,
     serve: Annotated[bool, Option("--serve", help="Open the web app afterwards.")] = False,
     collection: CollectionOption = None,
     as_json: JsonOption = False,
@@ -94,11 +97,12 @@ def run(
         seed=seed,
         dask=dask,
         min_support=min_support,
+        accept_losses=accept_losses,
         **scope,
     )
     answer(summary, as_json, _show_summary)
     if serve:
-        from picsense.tasks.index.plan import checked
+        from picsense.tasks.intake.plan import checked
 
         _serve(opened.folder, checked(sources or (), query or ())[1])
 

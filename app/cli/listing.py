@@ -7,9 +7,17 @@ from typer import Option
 from picsense.cli.common import CollectionOption, JsonOption, answer, counted, open_collection, say, shortened
 
 if TYPE_CHECKING:
-    from picsense.results import Image, Skipped, Status
+    from picsense.results import Image, Skipped
+    from picsense.status import Status
 
 SHOWN_RUNS = 5
+SOURCE_STATES = {
+    "complete": "read in full",
+    "partial": "partly read",
+    "held": "a loss is held back",
+    "failed": "failed",
+    "unfinished": "unfinished; `picsense run` goes on with it, and `picsense remove` drops it",
+}
 
 
 def images(collection: CollectionOption = None, as_json: JsonOption = False) -> None:
@@ -47,15 +55,27 @@ def status(collection: CollectionOption = None, as_json: JsonOption = False) -> 
 def _show_status(status: Status) -> None:
     from rich.filesize import decimal
 
-    say(f"{status.folder}: format {status.format}, {status.features} features")
+    say(f"{status.folder}: format {status.format}, {status.features or 'no'} features")
     say(", ".join(f"{count:,} {name}" for name, count in status.counts.items()))
     say("Disk: " + ", ".join(f"{decimal(size)} of {name}" for name, size in status.disk.items()))
     sections = {
-        "Sources": [" ".join(filter(None, [s.source, s.error, *s.notes])) for s in status.sources],
+        "Sources": [
+            "\n    ".join(
+                filter(
+                    None,
+                    [
+                        f"{s.source}: {counted(s.images, 'image')}, {SOURCE_STATES[s.state]}",
+                        s.error,
+                        *s.notes,
+                    ],
+                )
+            )
+            for s in status.sources
+        ],
         "Saved queries": status.queries,
         "Skipped": [f"{kind}: {counted(count, 'URL')}" for kind, count in status.skipped.items()],
         "Latest runs": [
-            f"{run.run}  {run.flow}  {run.started} to {run.finished or 'its failure'}"
+            f"{run.run}  {run.flow}  {run.started}  {run.state}  {run.error or ''}".rstrip()
             for run in status.runs[:SHOWN_RUNS]
         ],
     }

@@ -11,7 +11,7 @@ import typer
 
 from picsense.cli import building, curating, evaluating, listing, searching, serve
 from picsense.cli.common import complain
-from picsense.storage.errors import PicsenseError, UsageError
+from picsense.storage.errors import PicsenseError, UsageError, is_interrupt
 
 INTERRUPTED = 130
 COMMANDS = (
@@ -74,3 +74,7 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except Exception as error:
+        if is_interrupt(error):
+            return INTERRUPTED
+        raise

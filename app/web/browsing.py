@@ -15,8 +15,8 @@ from picsense.results import (
     Neighbour,
     SearchResult,
     Skipped,
-    Status,
 )
+from picsense.status import Status
 from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.topics import Topic
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, LARGEST_LIMIT

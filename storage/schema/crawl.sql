@@ -1,6 +1,7 @@
--- `passes` are the latest runs that read the source to its end.
+-- From `error` on, the columns say how the latest reading went.
 CREATE TABLE sources (
-    source VARCHAR PRIMARY KEY, scope VARCHAR, min_size INTEGER, passes INTEGER[], error VARCHAR, notes VARCHAR[]
+    source VARCHAR PRIMARY KEY, scope VARCHAR, min_size INTEGER, error VARCHAR, notes VARCHAR[] DEFAULT [],
+    read INTEGER DEFAULT 0, unread INTEGER DEFAULT 0, held INTEGER DEFAULT 0, retired INTEGER DEFAULT 0
 );
 
 -- Batches only append to the next five tables. `serial` orders all records, and settle.sql keeps the latest.

@@ -8,11 +8,12 @@ from picsense.crawler.sources import canonical_source
 from picsense.storage import removal, sources
 from picsense.storage.draft import Draft
 from picsense.storage.errors import PicsenseError, UsageError
+from picsense.storage.inbox import unfinished
 
 
 def resolve_targets(draft: Draft, targets: Sequence[str]) -> tuple[list[str], list[str]]:
     """The sources among the targets, and the hosts and image ids. One unknown target refuses them all."""
-    remembered = sources.scopes(draft.db)
+    remembered = sources.scopes(draft.db) | unfinished(draft.layout)
     named: list[str] = []
     others: list[str] = []
     for target in targets:

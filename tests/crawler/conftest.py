@@ -37,7 +37,7 @@ def crawl(tmp_path_factory, monkeypatch):
     def crawl(source, **scope):
         shutil.rmtree(folder / "inbox", ignore_errors=True)
         read_source(Job(source=str(source), scope=Scope(**scope), collection=folder, inbox=folder / "inbox"))
-        [paths] = waiting_batches(folder / "inbox")
+        paths = waiting_batches(folder / "inbox")
         return Crawled([record for path in paths for record in read_batch(path).records])
 
     return crawl

@@ -8,7 +8,7 @@ from picsense.crawler.sources import expand_sources, service_query
 from picsense.storage import sources
 from picsense.storage.draft import Draft
 from picsense.storage.errors import UsageError
-from picsense.storage.searches import save_queries
+from picsense.storage.inbox import Inbox, unfinished
 from picsense.tasks.choices import Features
 from picsense.tasks.search.query import parse
 
@@ -38,14 +38,14 @@ def fix_features(draft: Draft, asked: Features | None) -> None:
     draft.set_setting("features", asked or draft.setting("features", "neural"))
 
 
-def remember(draft: Draft, named: Sequence[str], queries: Sequence[str], scope: Scope) -> dict[str, Scope]:
+def open_inboxes(draft: Draft, named: Sequence[str], scope: Scope) -> list[Inbox]:
     """The sources to read: the named ones, or else all. Options that `scope` sets replace the remembered."""
-    remembered = sources.scopes(draft.db)
+    begun = {source: dict(inbox.scope) for source, inbox in unfinished(draft.layout).items()}
+    remembered = sources.scopes(draft.db) | begun
     if not named and not remembered:
         raise UsageError("This collection has no source yet; name one: picsense run SOURCE.")
     changes = scope.model_dump(mode="json", exclude_unset=True)
-    options = {source: remembered.get(source, {}) | changes for source in named or remembered}
-    for source, own in options.items():
-        sources.remember(draft, source, own)
-    save_queries(draft, queries)
-    return {source: Scope(**own) for source, own in options.items()}
+    return [
+        Inbox.open(draft.layout, source, remembered.get(source, {}) | changes)
+        for source in named or remembered
+    ]
