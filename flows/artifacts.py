@@ -7,7 +7,7 @@ from itertools import starmap
 
 from prefect.artifacts import create_markdown_artifact
 
-from picsense.flows.standing import WEB_ADDRESS
+from picsense.flows.up import WEB_ADDRESS
 
 USUAL_WEB_ADDRESS = "http://127.0.0.1:8765/"
 MOST_LINES = 20

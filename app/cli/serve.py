@@ -41,10 +41,13 @@ def up(
     refresh: Annotated[
         str | None, Option(metavar="WHEN", help='Refresh all sources every 6h, say, or by cron: "0 3 * * *".')
     ] = None,
+    timezone: Annotated[
+        str | None, Option(metavar="ZONE", help="The schedule's; else this machine's.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run the web app, a Prefect server, a worker and the deployments, until Ctrl-C."""
-    from picsense.flows.standing import standing
+    from picsense.flows.up import prefect_services
     from picsense.web import server
 
     folder = open_collection(collection).folder
@@ -54,7 +57,7 @@ def up(
         suppress(KeyboardInterrupt),
         server.serving(folder, port=port) as address,
         server.listen(server.LOOPBACK, prefect_port, None, PREFECT_PORTS) as listener,
-        standing(folder, address, listener, refresh) as prefect,
+        prefect_services(folder, address, listener, refresh, timezone) as prefect,
     ):
         answer(
             {"web": address, "prefect": prefect.ui, "password": prefect.password}, as_json, _show_addresses

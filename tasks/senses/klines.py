@@ -20,26 +20,29 @@ class KLines:
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
         rows = np.asarray(X, np.float64)
         if rows.ndim != 2 or not 1 <= self.n_clusters <= len(rows) or not np.isfinite(rows).all():
             raise ValueError(f"X must be a finite matrix with at least n_clusters={self.n_clusters} rows")
         self.lines_ = _spread_lines(rows, self.n_clusters, np.random.default_rng(self.random_state))
-        self.labels_ = self.predict(rows)
-        changed = self.labels_.tolist()
-        for _ in range(self.max_iter):
+        self.labels_ = _nearest(rows, self.lines_)
+        changed, self.n_iter_ = self.labels_.tolist(), 0
+        while changed and self.n_iter_ < self.max_iter:
+            self.n_iter_ += 1
             for line in set(changed).intersection(self.labels_.tolist()):
                 self.lines_[line] = _main_direction(rows[self.labels_ == line])
-            before, self.labels_ = self.labels_, self.predict(rows)
+            before, self.labels_ = self.labels_, _nearest(rows, self.lines_)
             moved = before != self.labels_
-            if not moved.any():
-                break
             changed = [*before[moved], *self.labels_[moved]]
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:
-        """The nearest line is the one on which a row's projection is longest."""
-        return np.abs(np.asarray(X) @ self.lines_.T).argmax(axis=1)
+        return _nearest(np.asarray(X), self.lines_)
+
+
+def _nearest(rows: Matrix, lines: Matrix) -> NDArray[np.intp]:
+    """The nearest line is the one on which a row's projection is longest."""
+    return np.abs(rows @ lines.T).argmax(axis=1)
 
 
 def _spread_lines(rows: Matrix, count: int, chance: np.random.Generator) -> Matrix:

@@ -50,7 +50,7 @@ class BregmanBubble:
                 break
             sizes = np.bincount(labels - NOISE, minlength=len(centres) + 1)[1:, np.newaxis]
             np.divide(sums(points, labels, len(centres)), sizes, out=centres, where=sizes > 0)
-        self.labels_, self.cluster_centers_ = labels, centres
+        self.labels_, self.cluster_centers_, self.n_iter_ = labels, centres, round_number + 1
         return self
 
     def _checked_size(self, points: Floats) -> int:

@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from picsense import PicsenseError, UsageError
-from tests.samples import draw, names, write_page
+from tests.flows.prefect_records import latest_flow_run
+from tests.samples import draw, names, picture_bytes, write_page
 from tests.servers import serving_folder
 
 
@@ -36,6 +37,12 @@ def test_a_site_is_refreshed_and_an_outage_retires_nothing(build, tmp_path):
     with pytest.raises(PicsenseError, match=address):
         collection.run()
     assert collection.view.snapshot.folder == published
+    status = collection.status()
+    assert (status.sources[0].state, status.sources[0].images, status.runs[0].state) == (
+        "failed",
+        2,
+        "failed",
+    )
 
 
 def test_a_folder_is_refreshed_and_an_unmounted_drive_retires_nothing(build, tmp_path):
@@ -51,7 +58,36 @@ def test_a_folder_is_refreshed_and_an_unmounted_drive_retires_nothing(build, tmp
     shutil.rmtree(drive)
     drive.mkdir()
     assert str(drive) in collection.run().notes[0]
+    assert [source.state for source in collection.status().sources] == ["failed", "complete"]
+    assert latest_flow_run(collection.folder).state.is_failed()
     assert sorted(names(collection)) == ["egret", "otter", "stoat"]
+
+
+def test_a_bad_day_retires_nothing_until_the_loss_is_accepted(build, server, tmp_path):
+    birds = ("heron", "egret", "stork")
+    pages = {f"/{bird}": f"<img src={bird}.png alt='A {bird}'>" for bird in birds}
+    server.routes = pages | {f"/{bird}.png": picture_bytes(bird) for bird in birds}
+    server.routes["/"] = "".join(f"<a href={bird}>more</a>" for bird in birds)
+    collection = build(tmp_path, f"{server.address}/", features="paper")
+
+    server.routes |= dict.fromkeys(pages, (403, {}, b""))
+    assert list(collection.run().sources.values()) == ["failed"]
+    server.routes |= dict.fromkeys(["/heron", "/egret"], "<form><input type=password></form>") | {
+        "/stork": pages["/stork"]
+    }
+    summary = collection.run()
+    assert (list(summary.sources.values()), summary.retired, summary.skipped) == (
+        ["held"],
+        0,
+        {"held back": 2},
+    )
+    assert "--accept-losses" in summary.notes[0]
+    assert sorted(names(collection)) == sorted(birds)
+
+    summary = collection.run(accept_losses=True)
+    assert (list(summary.sources.values()), summary.retired, summary.skipped) == (["complete"], 2, {})
+    assert "egret.png" in summary.notes[0]
+    assert names(collection) == ["stork"]
 
 
 def test_remove_deletes_files_and_a_refresh_does_not_bring_them_back(build, tmp_path):

@@ -2,17 +2,19 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from io import BytesIO
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from PIL import Image
 from prefect import flow
-from prefect.client.orchestration import get_client
 
 from benchmarks.labelled import label_rows
 from picsense import Collection, UsageError
 from picsense.flows.run import run
 from picsense.storage.database import value
+from tests.flows.prefect_records import task_graph
 from tests.processes import eventually
 from tests.samples import captioned_table, draw, names, picture_bytes
 from tests.servers import serving_folder
@@ -49,22 +51,18 @@ def test_a_users_flow_calls_ours_and_each_stage_is_a_task(prefect, tmp_path):
         return run(tmp_path / "c", [str(captioned_table(tmp_path, CAPTIONS))], ["jaguar"], "paper")
 
     assert len(nightly().senses["jaguar"]) == 2
-    with get_client(sync_client=True) as client:
-        stages = {
-            "crawl",
-            "features",
-            "duplicates",
-            "index",
-            "topics",
-            "PSRC",
-            "NGD",
-            "K-lines",
-            "BBC",
-            "publish",
-        }
-        assert eventually(
-            lambda: stages <= {task.name.rpartition("-")[0] for task in client.read_task_runs()}, 30
-        )
+    edges = {
+        ("crawl", "features"),
+        *pairwise(["duplicates", "index", "TSN", "CHAMELEON", "HITS", "topics", "publish"]),
+        *pairwise(["index", "PSRC", "NGD", "K-lines", "BBC", "publish"]),
+    }
+    assert eventually(lambda: edges <= task_graph(tmp_path / "c")[1], 60)
+    tasks = task_graph(tmp_path / "c")[0]
+    assert {f"crawl: {tmp_path / 'table.jsonl'}", "K-lines: jaguar"} <= tasks.keys()
+
+    Collection(tmp_path / "c").run(seed=1)
+    assert eventually(lambda: task_graph(tmp_path / "c")[0].get("index") == "Unchanged", 60)
+    assert eventually(lambda: task_graph(tmp_path / "c")[0].get("CHAMELEON") == "Completed", 60)
 
 
 def test_the_same_input_gives_the_same_result_and_a_moved_collection_works(build, tmp_path):
@@ -137,7 +135,8 @@ def test_a_real_site_loses_its_arrows_and_keeps_its_figures(build, data, tmp_pat
         collection = build(tmp_path, f"{address}/index.html", features="paper")
     kept = {url.removeprefix(f"{address}/") for image in collection.images() for url in image.urls}
     files = {row["file"] for row in label_rows(data / "site-gimp-de")}
-    figures = {file for file in files if max(Image.open(data / "site-gimp-de" / "site" / file).size) > 48}
+    contents = {file: (data / "site-gimp-de" / "site" / file).read_bytes() for file in files}
+    figures = {file for file, content in contents.items() if max(Image.open(BytesIO(content)).size) > 48}
     assert len(figures & kept) >= 0.95 * len(figures) > 200
     assert not kept & {f"images/{name}.png" for name in ("prev", "next", "up", "home")}
 

@@ -23,7 +23,7 @@ def up(tmp_path_factory):
     folder = tmp_path_factory.mktemp("up")
     (folder / "tasks.py").write_text("raise SystemExit('the wrong tasks')")
     draw(folder / "pictures" / "otter.png", 0)
-    env = without_prefect(folder / "prefect")
+    env = without_prefect(folder / "prefect") | {"TZ": "Asia/Tokyo"}
     command = [*PICSENSE, "up", "--port", 0, "--prefect-port", 0, "--refresh", "1d"]
     with started(*command, env=env, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         printed = process.stdout.readline() + process.stdout.readline()
@@ -62,6 +62,7 @@ def test_prefect_is_closed_to_strangers_and_has_the_deployments(up):
         )
     [schedule] = up.api.get("deployments/name/picsense-run/refresh").json()["schedules"]
     assert (schedule["active"], schedule["schedule"]["interval"]) == (True, 86_400)
+    assert schedule["schedule"]["timezone"] == "Asia/Tokyo"
 
 
 def test_a_run_from_the_prefect_ui_and_then_a_schedule_bring_new_images(up, browser):

@@ -4,6 +4,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
 from picsense.tasks.topics import discovery
+from picsense.tasks.topics.clusters import cluster_network
 from picsense.tasks.topics.evidence import Evidence
 from picsense.tasks.topics.network import Network
 from picsense.tasks.vectors import greatest
@@ -37,6 +38,9 @@ def test_recovers_planted_topics(seed, count, sample, monkeypatch):
     terms, labels = planted(seed)
     scores = discovery.discover(evidence(terms), count).toarray()
     assert adjusted_rand_score(labels, scores.argmax(axis=1)) > 0.95
+    # Refinement can mend a poor start, so the paper's own clusters of terms are held to the truth too.
+    network = Network.of(evidence(terms).term_weights)
+    assert adjusted_rand_score(network.terms // 15, cluster_network(network, 4, seed)) > 0.95
 
 
 def test_an_image_may_join_several_topics():

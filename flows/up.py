@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from zoneinfo import available_timezones
+
+from tzlocal import get_localzone_name
 
 from picsense.flows import server
 from picsense.flows.home import Home
@@ -23,7 +26,7 @@ WATCH_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Standing:
+class Services:
     ui: str
     password: str | None
     """None for the user's own server."""
@@ -32,11 +35,12 @@ class Standing:
 
 
 @contextmanager
-def standing(
-    collection: Path, web_address: str, listener: socket.socket, refresh: str | None
-) -> Iterator[Standing]:
+def prefect_services(
+    collection: Path, web_address: str, listener: socket.socket, refresh: str | None, timezone: str | None
+) -> Iterator[Services]:
     """`listener` is for our own server. `refresh` is an interval such as 6h, or a cron expression."""
     schedule, home = _schedule(refresh), Home()
+    timezone = _checked_timezone(timezone)
     with ExitStack() as stack:
         stack.enter_context(server.environment(server.NO_TELEMETRY | {WEB_ADDRESS: web_address}))
         own = not server.users_api()
@@ -49,7 +53,7 @@ def standing(
             stack.enter_context(server.environment(server.client_settings(home, api)))
             stack.enter_context(home.announce(api))
         listener.close()
-        _deploy(collection, schedule)
+        _deploy(collection, schedule, timezone)
         log = stack.enter_context(home.log.open("a"))
         worker = stack.enter_context(
             child_process("picsense.flows.worker_process", POOL, cwd=home.folder, stdout=log, stderr=log)
@@ -62,7 +66,7 @@ def standing(
 
         from prefect.settings import get_current_settings
 
-        yield Standing(str(get_current_settings().ui_url), home.password if own else None, watch)
+        yield Services(str(get_current_settings().ui_url), home.password if own else None, watch)
 
 
 def _server_settings(home: Home) -> dict[str, str]:
@@ -91,7 +95,13 @@ def _schedule(refresh: str | None) -> dict[str, Any] | None:
         ) from error
 
 
-def _deploy(collection: Path, schedule: dict[str, Any] | None) -> None:
+def _checked_timezone(name: str | None) -> str:
+    if name and name not in available_timezones():
+        raise UsageError(f"{name} is no time zone; name one such as Europe/Paris or UTC.")
+    return name or get_localzone_name() or "UTC"
+
+
+def _deploy(collection: Path, schedule: dict[str, Any] | None, timezone: str) -> None:
     """The deployments of prefect.yaml, for this collection."""
     import yaml
     from prefect.client.orchestration import get_client
@@ -111,7 +121,7 @@ def _deploy(collection: Path, schedule: dict[str, Any] | None) -> None:
         schedules = [
             DeploymentScheduleCreate(
                 slug=one["slug"],
-                schedule=construct_schedule(**(schedule or {"cron": one["cron"]})),
+                schedule=construct_schedule(**(schedule or {"cron": one["cron"]}), timezone=timezone),
                 active=bool(schedule),
             )
             for one in entry.get("schedules", [])
