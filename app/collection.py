@@ -38,7 +38,7 @@ from picsense.tasks.curation.edits import edited_search, edited_topics
 from picsense.tasks.search import assistance
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, visual_groups
 from picsense.tasks.search.query import parse
-from picsense.tasks.search.similar import look_of_picture, similar_images
+from picsense.tasks.search.similar import embed_picture, similar_images
 from picsense.view import View
 
 if TYPE_CHECKING:
@@ -161,7 +161,7 @@ class Collection:
         view = self.view
         db = view.snapshot.db
         image = picture if isinstance(picture, str) and catalogue.look(db, picture) is not None else None
-        look = catalogue.look(db, image) if image else look_of_picture(picture, lambda: view.describer)
+        look = catalogue.look(db, image) if image else embed_picture(db, picture)
         assert look is not None
         return Listing(
             Neighbour(*found) for found in similar_images(db, view.neighbours, look, count, image)

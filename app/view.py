@@ -8,7 +8,6 @@ from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.search.matching import Index
 
 if TYPE_CHECKING:
-    from picsense.tasks.visual.describe import Describer
     from picsense.tasks.visual.neighbours import Neighbours
 
 
@@ -25,11 +24,3 @@ class View:
         from picsense.tasks.visual.neighbours import Neighbours
 
         return Neighbours(self.snapshot.db)
-
-    @cached_property
-    def describer(self) -> Describer:
-        from picsense.tasks.visual.describe import Describer, check_look_model
-
-        neural = self.snapshot.setting("features") == "neural"
-        check_look_model(self.snapshot.setting("look_model"), neural)
-        return Describer(neural)

@@ -23,7 +23,7 @@ from picsense.tasks.crawling import crawl
 from picsense.tasks.index.build import index_text
 from picsense.tasks.text.words import split_words
 from picsense.tasks.visual.decode import THUMBNAIL_SIDE
-from picsense.tasks.visual.describe import Describer
+from picsense.tasks.visual.describe import describe
 from tests.processes import PICSENSE, started
 
 PROCESSES, THREADS = 2, 4  # img2dataset's fastest on two cores
@@ -32,7 +32,6 @@ PROCESSES, THREADS = 2, 4  # img2dataset's fastest on two cores
 def pictures(bench: Bench) -> Iterator[str]:
     """Picture work under the paper's features, beside Pillow's reduced decode and thumbnail."""
     contents = [(photos(bench) / f"{number}.jpg").read_bytes() for number in range(200)]
-    describer = Describer(neural=False)
 
     def pillow(content: bytes) -> None:
         picture = Image.open(io.BytesIO(content))
@@ -41,8 +40,7 @@ def pictures(bench: Bench) -> Iterator[str]:
         picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
 
     theirs, ours = (
-        milliseconds(lambda work=work: list(map(work, contents)), 5) / 200
-        for work in (pillow, describer.described)
+        milliseconds(lambda work=work: list(map(work, contents)), 5) / 200 for work in (pillow, describe)
     )
     yield f"Pillow {theirs:.2f} ms, picsense {ours:.2f} ms: {ours / theirs:.2f} times the cost"
 

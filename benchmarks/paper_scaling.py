@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from picsense.storage.pictures import PictureFiles
-from picsense.tasks.visual.describe import Describer, Description
+from picsense.tasks.visual.describe import Description, describe_stored
 
 PICTURES_PER_FOLDER = 400
 
@@ -26,7 +26,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         files = PictureFiles(Path(scratch))
         images = [files.store(path.read_bytes()) for folder in sys.argv[1:] for path in sample(Path(folder))]
-        described = list(Describer(neural=False).describe(files, images))
+        described = describe_stored(files, images)
     roots = np.sqrt([picture.paper for picture in described if isinstance(picture, Description)], dtype=float)
     # Without the second term, a colour that is rare would outweigh all else wherever it appears.
     deviations = roots.std(axis=0) + roots.std(axis=0).mean() / 10

@@ -18,16 +18,17 @@ from benchmarks.bench import Bench, cost
 from benchmarks.labelled import SENSE_SETS, picture_table, sense_rows
 from picsense import Collection
 from picsense.crawler.listed import listed_document
-from picsense.storage import indexing, ingest, sources
+from picsense.storage import embeddings, indexing, ingest, sources
 from picsense.storage.batches import Batch
 from picsense.storage.draft import Draft, open_draft
+from picsense.storage.embeddings import PICTURE
 from picsense.storage.records import Appearance
 from picsense.tasks.index.build import index_text
 from picsense.tasks.models.sentences import ENGLISH
 from picsense.tasks.text.words import split_words
 from picsense.tasks.topics.steps import STEPS, TopicParameters
 from picsense.tasks.vectors import unit
-from picsense.tasks.visual.describe import Description, look_model
+from picsense.tasks.visual.describe import Description
 from picsense.tasks.visual.duplicates import find_duplicates
 
 QUERY, RESULTS, SENSES = "quagga", 1000, 8
@@ -104,7 +105,7 @@ def image_of(number: int) -> str:
 
 def add_images(draft: Draft, mixer: Mixer, numbers: np.ndarray) -> None:
     pictures, documents, chance = [], [], mixer.chance
-    for number, look in zip(numbers.tolist(), mixer.looks_of(numbers), strict=True):
+    for number in numbers.tolist():
         image, texts, page = (
             image_of(number),
             mixer.text(number),
@@ -113,14 +114,13 @@ def add_images(draft: Draft, mixer: Mixer, numbers: np.ndarray) -> None:
         facts = ("jpeg", 400 + number % 1200, 600, 90_000, "green", None, None, None, False, False, False)
         sketch, fingerprint = chance.bytes(256), int(chance.integers(2**63))
         pictures.append(
-            Description(
-                image, *facts, chance.random(168, np.float32), look.tobytes(), sketch, fingerprint, 0, False
-            )
+            Description(image, *facts, chance.random(168, np.float32), sketch, fingerprint, 0, False)
         )
         documents.append(
             listed_document(page, Appearance(f"{page}.jpg", image, caption=texts[0]), texts, page=page)
         )
     ingest.add_pictures(draft, pictures, [])
+    embeddings.add(draft, PICTURE, embeddings.keys_of([p.id for p in pictures]), mixer.looks_of(numbers))
     ingest.add_batch(draft, Batch(SOURCE, documents), split_words)
 
 
@@ -139,7 +139,6 @@ def main(seeds: Path, folder: Path, size: int) -> None:
         sources.remember(draft, SOURCE, {}, sources.Reading())
         for name, value in {
             "features": "neural",
-            "look_model": look_model(True),
             "sentence_model": str(ENGLISH),
         }.items():
             draft.set_setting(name, value)

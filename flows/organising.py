@@ -15,6 +15,7 @@ from picsense.storage.journal import Journal
 from picsense.storage.provenance import RECORDS, revise
 from picsense.storage.searches import saved_queries
 from picsense.tasks.curation.edits import edited_hierarchy
+from picsense.tasks.models.embedding import EMBED_PICTURES, EMBED_TEXT, MODELS
 from picsense.tasks.search.hierarchy import STEPS, Steps
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse
@@ -24,9 +25,12 @@ from picsense.tasks.stages import DUPLICATES, INDEX, STOP_IMAGES, TOPICS
 
 # Each comes after those whose outputs it reads.
 STAGES: tuple[Stage[Any], ...] = (
+    MODELS,
     STOP_IMAGES,
+    EMBED_PICTURES,
     DUPLICATES,
     INDEX,
+    EMBED_TEXT,
     TOPICS,
 )
 

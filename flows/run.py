@@ -20,6 +20,7 @@ from picsense.tasks.choices import Features
 from picsense.tasks.intake import plan
 from picsense.tasks.intake.plan import MOST_TOPICS
 from picsense.tasks.intake.summary import RunSummary, summarise
+from picsense.tasks.models.registry import choose_models
 
 
 def _show_failed_sources(flow: Flow[..., Any], flow_run: FlowRun, state: State) -> None:
@@ -55,7 +56,7 @@ def run(
         collection: The collection's folder; it is made if need be.
         sources: Sites, folders, archives, tables or SERVICE:QUERY. With none, all are refreshed.
         queries: Queries to save and organise into senses and visual groups.
-        features: "neural" (the default) or "paper", which needs no model. Fixed when the collection is made.
+        features: "neural" (the default) or "paper", which needs no model. A change embeds the stored pictures anew.
         topics: How many topics to find; 0 lets the data decide. It is remembered.
         seed: The seed for finding topics. It is remembered.
         scope: How much of each source to take. It is remembered with the source.
@@ -76,7 +77,7 @@ def run(
         workers_at(dask) as workers,
         drafting(collection, "run", parameters | scope.model_dump(exclude_unset=True)) as draft,
     ):
-        plan.fix_features(draft, features)
+        choose_models(draft, features)
         save_queries(draft, queries)
         for name, value in options.items():
             draft.set_setting(name, value)

@@ -6,9 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from picsense.storage import embeddings
 from picsense.storage.batches import Batch
-from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction, vectors
+from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction
 from picsense.storage.draft import Draft
 from picsense.storage.paragraphs import add_paragraphs, paragraph_id
 from picsense.storage.records import OWN_BLOCKS, Document, Download, Outcome, Skip, Unchanged
@@ -28,13 +27,10 @@ def undescribed(draft: Draft, images: Iterable[str]) -> list[str]:
 
 def add_pictures(draft: Draft, described: Sequence[Any], undecodable: Sequence[Any]) -> None:
     """Store records whose fields are the columns of `pictures` and of `undecodable`."""
-    columns = columns_of(described)
     with transaction(draft.db):
-        insert(draft.db, "pictures", columns, run=draft.run)
+        insert(draft.db, "pictures", columns_of(described), run=draft.run)
         insert(draft.db, "undecodable", columns_of(undecodable))
         insert(draft.db, "deletions", {"image": [picture.id for picture in undecodable]})
-    if "look" in columns:
-        embeddings.add(draft, embeddings.PICTURE, embeddings.keys_of(columns["id"]), vectors(columns["look"]))
 
 
 def add_batch(draft: Draft, batch: Batch, split_words: Callable[[str], list[str]]) -> None:

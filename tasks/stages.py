@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from picsense.storage import indexing
 from picsense.storage.provenance import RECORDS
-from picsense.tasks.choices import Features
-from picsense.tasks.index.build import embed_passages, index_text
+from picsense.tasks.index.build import index_text
 from picsense.tasks.stage import Counts, NoParameters, Stage, Work
 from picsense.tasks.topics.steps import STEPS, TopicParameters
 from picsense.tasks.visual.duplicates import find_duplicates
@@ -13,7 +12,6 @@ from picsense.tasks.visual.duplicates import find_duplicates
 
 @dataclass(frozen=True)
 class Indexing:
-    features: Features = "neural"
     block_weights: dict[str, float] | None = None
 
 
@@ -36,8 +34,6 @@ def _duplicates(work: Work[NoParameters]) -> Counts:
 
 def _index(work: Work[Indexing]) -> Counts:
     index_text(work.draft)
-    if work.parameters.features == "neural":
-        embed_passages(work.draft, work.report)
     indexing.build_entries(work.draft)
     return {}
 
@@ -50,6 +46,12 @@ def _topics(work: Work[TopicFinding]) -> Counts:
 
 
 STOP_IMAGES = Stage("stop images", _stop_images, inputs=[RECORDS], outputs=["kept"])
-DUPLICATES = Stage("duplicates", _duplicates, inputs=["kept"], outputs=["duplicates"])
+DUPLICATES = Stage("duplicates", _duplicates, inputs=["kept", "embeddings"], outputs=["duplicates"])
 INDEX = Stage("index", _index, inputs=["duplicates"], outputs=["index"], parameters=Indexing)
-TOPICS = Stage("topics", _topics, inputs=["index"], outputs=["topics"], parameters=TopicFinding)
+TOPICS = Stage(
+    "topics",
+    _topics,
+    inputs=["index", "embeddings", "text embeddings"],
+    outputs=["topics"],
+    parameters=TopicFinding,
+)

@@ -1,20 +1,15 @@
-"""Indexing a draft's kept images: blocks, postings, term vectors and sentence vectors."""
-
-from collections.abc import Callable
+"""Indexing a draft's kept images: blocks, postings and term vectors."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsense.storage import embeddings, indexing, picture_words
+from picsense.storage import indexing, picture_words
 from picsense.storage.draft import Draft
 from picsense.storage.paragraphs import add_paragraphs
 from picsense.tasks.index.links import Links, block_weights
 from picsense.tasks.index.term_vectors import ttf_vectors
-from picsense.tasks.models.sentences import SentenceEncoder, sentence_model
 from picsense.tasks.text.lexicon import BREAK_CODE, Lexicon
 from picsense.tasks.text.words import BREAK, split_words
-
-PASSAGES_AT_ONCE = 512
 
 
 def index_text(draft: Draft) -> None:
@@ -34,16 +29,3 @@ def index_text(draft: Draft) -> None:
     shape = (links.paragraphs, indexing.term_count(draft.db))
     occurrences = csr_array((np.ones(len(term), np.float32), (paragraph, term)), shape=shape)
     indexing.store_term_vectors(draft, ttf_vectors(occurrences, links, block_weights(draft.db)))
-
-
-def embed_passages(draft: Draft, progress: Callable[[int, int], object]) -> None:
-    """Give each new passage its sentence vector, reporting (done, total) on the way."""
-    model = sentence_model(draft.setting("languages"))
-    embeddings.use_model(draft, embeddings.TEXT, str(model))
-    if not (waiting := embeddings.passages_lacking(draft.db)):
-        return
-    encoder = SentenceEncoder(model)
-    for start in range(0, len(waiting), PASSAGES_AT_ONCE):
-        digests, texts = zip(*waiting[start : start + PASSAGES_AT_ONCE], strict=True)
-        embeddings.add(draft, embeddings.TEXT, digests, encoder.encode(texts))
-        progress(start + len(digests), len(waiting))

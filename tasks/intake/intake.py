@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import batched
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,13 +12,12 @@ from picsense.storage import ingest, sources
 from picsense.storage.batches import Batch, read_batch, waiting_batches
 from picsense.storage.draft import Draft
 from picsense.storage.inbox import Inbox, stored_pictures
-from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Document, Download, Outcome, Record, Skip, Unchanged
 from picsense.storage.sources import Reading
 from picsense.tasks.intake.losses import Losses, Sighting, find_losses
 from picsense.tasks.stage import Report, Workers
 from picsense.tasks.text.words import split_words
-from picsense.tasks.visual.describe import Describer, Description, Undecodable, check_look_model, look_model
+from picsense.tasks.visual.describe import Description, describe_stored
 
 PICTURES_AT_ONCE = 256
 RECORDS_AT_ONCE = 5000
@@ -39,15 +38,12 @@ class Intake:
 
     def describe(self, paths: Iterable[Path]) -> None:
         """Describe those pictures of these batches that are new."""
-        draft, neural = self.draft, self.draft.setting("features") == "neural"
+        draft = self.draft
         named = {image for path in paths for r in read_batch(path).records for _, image in stored_pictures(r)}
         new = [image for image in sorted(ingest.undescribed(draft, named)) if draft.files.has(image)]
-        if new:
-            check_look_model(draft.setting("look_model"), neural)
         for results in self.workers(
-            partial(_describe, draft.files, neural), batched(new, PICTURES_AT_ONCE, strict=False)
+            partial(describe_stored, draft.files), batched(new, PICTURES_AT_ONCE, strict=False)
         ):
-            draft.set_setting("look_model", look_model(neural))  # no sooner: the model may fail to load
             described = [result for result in results if isinstance(result, Description)]
             ingest.add_pictures(draft, described, [r for r in results if not isinstance(r, Description)])
             self.described += len(results)
@@ -78,15 +74,6 @@ def last_outcome(inbox: Path) -> Outcome:
     outcome = read_batch(waiting_batches(inbox)[-1]).records[-1]
     assert isinstance(outcome, Outcome)
     return outcome
-
-
-def _describe(files: PictureFiles, neural: bool, images: tuple[str, ...]) -> list[Description | Undecodable]:
-    return list(_describer(neural).describe(files, images))
-
-
-@cache
-def _describer(neural: bool) -> Describer:
-    return Describer(neural)
 
 
 def _less_failures(records: Iterable[Record], failures: dict[str, Skip]) -> list[Record]:

@@ -9,7 +9,6 @@ from picsense.storage import sources
 from picsense.storage.draft import Draft
 from picsense.storage.errors import UsageError
 from picsense.storage.inbox import Inbox, unfinished
-from picsense.tasks.choices import Features
 from picsense.tasks.search.query import parse
 
 MOST_TOPICS = 300
@@ -26,16 +25,6 @@ def checked(arguments: Sequence[str], queries: Sequence[str]) -> tuple[list[str]
             parse(query)
             saved.append(query)
     return named, saved
-
-
-def fix_features(draft: Draft, asked: Features | None) -> None:
-    """The choice is open until the first picture has been described."""
-    recorded = draft.setting("features") if draft.setting("look_model") else None
-    if asked and recorded and asked != recorded:
-        raise UsageError(
-            f"This collection has {recorded} features; use another --collection for --features {asked}."
-        )
-    draft.set_setting("features", asked or draft.setting("features", "neural"))
 
 
 def open_inboxes(draft: Draft, named: Sequence[str], scope: Scope) -> list[Inbox]:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from picsense.storage import embeddings
+from picsense.storage.database import Database, setting
+from picsense.storage.draft import Draft
 from picsense.tasks.models import siglip
-from picsense.tasks.models.interface import Model
+from picsense.tasks.models.interface import Model, identity
 from picsense.tasks.models.paper import PaperFeatures
 from picsense.tasks.models.sentences import sentence_model
 
@@ -27,3 +30,19 @@ MODELS = {
     "neural": Models(siglip.PICTURES, siglip.TEXTS, sentence_model),
     "paper": Models(PaperFeatures()),
 }
+DEFAULT = "neural"
+
+
+def choose_models(draft: Draft, features: str | None) -> None:
+    """With no `features`, a collection keeps its last choice."""
+    draft.set_setting("features", features or draft.setting("features", DEFAULT))
+
+
+def chosen_models(db: Database) -> Models:
+    return MODELS[setting(db, "features", DEFAULT)]
+
+
+def stored_models(db: Database) -> Models | None:
+    """The models whose embeddings the collection holds. An older collection has none until its next run."""
+    models = chosen_models(db)
+    return models if embeddings.model(db) == identity(models.pictures) else None

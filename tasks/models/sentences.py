@@ -37,8 +37,6 @@ class MiniLM(OnnxModel[str]):
         rows = {text: row for row, text in enumerate(dict.fromkeys(batch))}
         return super().embed(list(rows))[[rows[text] for text in batch]]
 
-    encode = embed
-
     def prepare(self, item: str) -> NDArray[np.int64]:
         with _loading:
             tokenizer = _tokenizer(self)
@@ -93,7 +91,3 @@ MULTILINGUAL = MiniLM(
 def sentence_model(languages: Sequence[str]) -> MiniLM:
     """The model for a collection in these languages (ISO 639-1). The English one is twice as fast."""
     return ENGLISH if set(languages) <= {"en"} else MULTILINGUAL
-
-
-def SentenceEncoder(model: MiniLM) -> MiniLM:  # noqa: N802
-    return model

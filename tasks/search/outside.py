@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from picsense.crawler.job import Job, Scope
 from picsense.crawler.local.table import read_rows
 from picsense.storage.batches import read_batch
-from picsense.storage.database import vectors
 from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Document, Download, Skip
 from picsense.tasks.crawling import crawl
+from picsense.tasks.models.registry import MODELS
 from picsense.tasks.search.hierarchy import LARGEST_LIMIT, Retrieved
 from picsense.tasks.senses.results import Results
 from picsense.tasks.text.lexicon import Lexicon
@@ -34,7 +34,7 @@ class OutsideResults:
     """A table with the columns query, id, title, text and, optionally, file or url."""
 
     def __init__(self, table: Path, neural: bool, scope: Scope) -> None:
-        self.neural = neural
+        self.models = MODELS["neural" if neural else "paper"]
         self.rows = list(read_rows(table, required=("query", "id")))
         self.by_query = _rows_by_query(table, self.rows)
         self.skips: list[Skip] = []
@@ -59,14 +59,11 @@ class OutsideResults:
             yield query, Retrieved(list(results.ids), len(places), results)
 
     def _meanings(self, texts: list[str], passages: list[list[str]]) -> NDArray[np.float32] | None:
-        if not self.neural:
+        if not (model := self.models.sentences(_lexicon(passages).languages)):
             return None
-        from picsense.tasks.models.sentences import SentenceEncoder, sentence_model
+        return model.embed(texts) * np.array([bool(text.strip()) for text in texts])[:, None]
 
-        meanings = SentenceEncoder(sentence_model(_lexicon(passages).languages)).encode(texts)
-        return meanings * np.array([bool(text.strip()) for text in texts])[:, None]
-
-    def _looks(self, folder: Path, scope: Scope) -> NDArray[np.int8] | None:
+    def _looks(self, folder: Path, scope: Scope) -> NDArray[np.float32] | None:
         """The pictures go through the crawler, so that its guards and limits hold for them too."""
         listed = [
             {"text": str(place)}
@@ -76,9 +73,10 @@ class OutsideResults:
         ]
         if not listed:
             return None
-        from picsense.tasks.visual.describe import Describer, Description
+        from picsense.tasks.models.embedding import embed_stored
+        from picsense.tasks.visual.describe import Description, describe_stored
 
-        describer = Describer(self.neural)
+        model = self.models.pictures
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             (table := scratch / "pictures.jsonl").write_text(
@@ -88,10 +86,12 @@ class OutsideResults:
             images = self._fetch(
                 Job(source=str(table), scope=scope, collection=scratch, inbox=scratch / "inbox")
             )
-            described = describer.describe(PictureFiles(scratch), sorted(set(images.values())))
-            looks = {picture.id: picture.look for picture in described if isinstance(picture, Description)}
-        missing = bytes(describer.dimensions)
-        return vectors([looks.get(images.get(place, ""), missing) for place in range(len(self.rows))])
+            files = PictureFiles(scratch)
+            described = describe_stored(files, sorted(set(images.values())))
+            ids = [picture.id for picture in described if isinstance(picture, Description)]
+            embedded = dict(zip(ids, embed_stored(model, files, ids), strict=True))
+        missing = np.zeros(model.width, np.float32)
+        return np.array([embedded.get(images.get(place, ""), missing) for place in range(len(self.rows))])
 
     def _fetch(self, job: Job) -> dict[int, str]:
         """The image of each row that has one."""

@@ -1,46 +1,44 @@
 """Searching by picture."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from picsense.storage import catalogue
 from picsense.storage.database import Database
-from picsense.storage.errors import UnknownError, UsageError
+from picsense.storage.errors import PicsenseError, UnknownError, UsageError
+from picsense.tasks.models.registry import stored_models
 from picsense.tasks.visual.neighbours import PICTURE_EFFORT, Neighbours
-
-if TYPE_CHECKING:
-    from picsense.tasks.visual.describe import Describer
 
 MOST_SIMILAR = 1000
 
 
-def look_of_picture(
-    picture: str | os.PathLike[str] | bytes, describer: Callable[[], Describer]
-) -> NDArray[np.int8]:
-    from picsense.tasks.visual.decode import UndecodableError, read_picture
+def embed_picture(db: Database, picture: str | os.PathLike[str] | bytes) -> NDArray[np.float32]:
+    """The embedding of a picture that need not be in the collection."""
+    from picsense.tasks.visual.decode import UndecodableError, decode, read_picture
 
+    if not (models := stored_models(db)):
+        raise PicsenseError("This collection's pictures are not embedded yet; `picsense run` does that.")
     if not isinstance(picture, bytes) and not Path(picture).is_file():
         raise UnknownError(f"{picture} is neither a file nor an image's id; `picsense images` lists the ids.")
     try:
         content = picture if isinstance(picture, bytes) else read_picture(Path(picture))
-        return describer().look_of(content)
+        return models.pictures.embed([decode(content).thumbnail])[0]
     except UndecodableError as error:
         raise UsageError(f"That picture cannot be read ({error}); give a JPEG, PNG or the like.") from error
 
 
 def similar_images(
-    db: Database, neighbours: Neighbours, look: NDArray[np.int8], count: int, besides: str | None
+    db: Database, neighbours: Neighbours, embedding: NDArray[Any], count: int, besides: str | None
 ) -> list[tuple[str, float]]:
     """(id, cosine), best first, with each family of duplicates once and that of `besides` left out."""
     if not 1 <= count <= MOST_SIMILAR:
         raise UsageError(f"The count of similar images is from 1 to {MOST_SIMILAR:,}.")
     own = catalogue.entry_numbers(db, [besides or ""]).get(besides or "")
-    entries, cosines = neighbours.nearest(look, count + 1, effort=PICTURE_EFFORT)
+    entries, cosines = neighbours.nearest(embedding, count + 1, effort=PICTURE_EFFORT)
     others = np.flatnonzero(entries != own)[:count]
     return [
         (image, round(float(cosines[i]), 4))

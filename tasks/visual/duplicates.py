@@ -15,7 +15,7 @@ from picsense.tasks.threads import in_threads
 from picsense.tasks.visual.align import align_sketches
 from picsense.tasks.visual.compare import Content, same_picture
 from picsense.tasks.visual.families import best_copies
-from picsense.tasks.visual.neighbours import close_pairs, index_neighbours
+from picsense.tasks.visual.neighbours import close_pairs
 from picsense.tasks.visual.sketch import SKETCH_SIDE, close_fingerprints
 
 BATCH = 100_000  # pictures or pairs in memory at once
@@ -29,7 +29,6 @@ def find_duplicates(draft: Draft) -> None:
     """Bring the table `duplicates` and the neighbour index up to date with the table `kept`."""
     stored.forget_unkept(draft)
     keys, fingerprints, blank, new = stored.kept_pictures(draft)
-    index_neighbours(draft)
     candidates = [keys[~blank][close_fingerprints(fingerprints[~blank], new[~blank])]]
     for batch in _batches(keys[new & ~blank]):
         candidates.append(close_pairs(Embeddings(draft.db), batch, keys, NEIGHBOURS, LEAST_COSINE))

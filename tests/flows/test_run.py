@@ -11,7 +11,7 @@ from PIL import Image
 from prefect import flow
 
 from benchmarks.labelled import label_rows
-from picsense import Collection, UsageError
+from picsense import Collection
 from picsense.flows.run import run
 from picsense.storage.database import value
 from tests.flows.prefect_records import task_graph
@@ -77,8 +77,6 @@ def test_the_same_input_gives_the_same_result_and_a_moved_collection_works(build
     )
     assert moved.run().counts["images"] == len(CAPTIONS)
     assert all(image.original.is_file() for image in moved.images())
-    with pytest.raises(UsageError, match="neural"):
-        moved.run(features="paper")
 
 
 def test_a_collection_that_is_deleted_and_made_again_shows_its_new_pictures(build, tmp_path):

@@ -1,13 +1,11 @@
 import pytest
 
-from picsense import PicsenseError
 from picsense.storage.batches import BatchWriter, waiting_batches
 from picsense.storage.database import column
 from picsense.storage.draft import open_draft
 from picsense.storage.inbox import Inbox
 from picsense.storage.records import Download, Outcome, Skip
 from picsense.tasks.intake.intake import Intake
-from picsense.tasks.intake.plan import fix_features
 from tests.samples import picture_bytes
 
 
@@ -53,14 +51,3 @@ def test_a_thumbnail_that_was_cut_short_is_made_again(draft, inbox):
     draft.files.store_thumbnail(image, b"\xff\xd8")
     Intake(draft).describe(waiting_batches(inbox.folder))
     assert draft.files.thumbnail(image).read_bytes().endswith(b"\xff\xd9")
-
-
-def test_features_stay_open_to_choice_when_the_model_fails_to_load(draft, inbox):
-    def failing(function, batches):
-        raise PicsenseError("The model cannot be downloaded.")
-
-    draft.set_setting("features", "neural")
-    with pytest.raises(PicsenseError):
-        Intake(draft, failing).describe(waiting_batches(inbox.folder))
-    fix_features(draft, "paper")
-    assert draft.setting("features") == "paper"
