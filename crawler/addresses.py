@@ -8,10 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 PICTURE_SUFFIXES = frozenset(
-    {"apng", "avif", "bmp", "gif", "heic", "heif", "jfif", "jpeg", "jpg", "png", "svg", "tif", "tiff", "webp"}
+    "apng avif bmp gif heic heif jfif jpeg jpg jxl png svg tif tiff webp".split()  # noqa: SIM905
 )
-# Pillow knows many more, some of which start other programs.
-RASTER_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP", "ICO")
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
 
 IPAddress = ipaddress.IPv4Address | ipaddress.IPv6Address

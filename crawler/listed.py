@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from picsense.crawler.addresses import is_web
 from picsense.storage.known import Known
@@ -15,15 +16,15 @@ def listed_document(
     key: str, appearance: Appearance, labels: list[str], context: str = "", page: str | None = None
 ) -> Document:
     """One picture with its own texts, and the `context` that it shares: its folders, or its query."""
-    texts = list(filter(None, dict.fromkeys(map(_plain, labels))))
-    appearance.caption = _plain(appearance.caption)
+    texts = list(filter(None, dict.fromkeys(map(plain_text, labels))))
+    appearance.caption = plain_text(appearance.caption)
     appearance.blocks = {"label": list(range(len(texts)))}
     title = [len(texts)] if context else []
     return Document(key, page, False, [*texts, *filter(None, [context])], title, appearances=[appearance])
 
 
-def _plain(text: str) -> str:
-    return " ".join(CONTROLS.sub(" ", text[:MAX_TEXT_LETTERS]).split())
+def plain_text(text: str) -> str:
+    return " ".join(CONTROLS.sub(" ", normalize("NFC", text[:MAX_TEXT_LETTERS])).split())
 
 
 def wanted_downloads(record: Record, known: Known) -> Iterator[tuple[str, str | None]]:

@@ -6,15 +6,17 @@ from itertools import islice
 from typing import TextIO
 
 from picsense.crawler.local.columns import (
+    MAX_TITLE_LINES,
+    Cells,
     MalformedError,
     Required,
     check_columns,
     column_names,
-    missing_columns,
+    likeliest_header,
+    under,
 )
 
 SEPARATORS = ",\t;|"
-MAX_TITLE_LINES = 30
 
 csv.field_size_limit(1_000_000)
 
@@ -23,29 +25,35 @@ def find_header(file: TextIO, required: Required) -> tuple[int, str, list[str]]:
     """The header's line, from 1, with its separator and its names. Failing that, the likeliest line's."""
     file.seek(0)
     readings = [
-        (number, separator, column_names(tuple(next(csv.reader([line], delimiter=separator), ()))))
+        (
+            number,
+            separator,
+            [
+                name.strip()
+                for name in next(csv.reader([line], delimiter=separator, skipinitialspace=True), ())
+            ],
+        )
         for number, line in enumerate(islice(file, MAX_TITLE_LINES), 1)
         for separator in SEPARATORS
-    ]
-    return min(
-        readings,
-        key=lambda one: (len(missing_columns(one[2], required)), not any(one[2]), one[0], -len(one[2])),
-        default=(0, ",", []),
-    )
+    ] or [(0, ",", [])]
+    readings.sort(key=lambda reading: (reading[0], -len(reading[2])))
+    return readings[likeliest_header([names for _, _, names in readings], required)]
 
 
-def delimited_rows(file: TextIO, required: Required) -> Iterator[dict[str, str] | MalformedError]:
-    header, separator, names = find_header(file, required)
-    check_columns(names, required)
-    quoted = separator != "\t" or _is_quoted(file, header)
-    for line, cells in _records(file, header, separator, quoted):
+def delimited_rows(file: TextIO, required: Required) -> Iterator[Cells | MalformedError]:
+    start, separator, header = find_header(file, required)
+    check_columns(names := column_names(tuple(header)), required)
+    quoted = separator != "\t" or _is_quoted(file, start)
+    for line, cells in _records(file, start, separator, quoted):
         if any(cell.strip() for cell in cells[len(names) :]):
             yield MalformedError(
                 f"line {line} has {len(cells)} cells for {len(names)} columns;"
                 f" put quotes around cells that hold {separator!r}"
             )
-        elif cells[0].strip().lower() not in names or column_names(tuple(cells)) != names:  # joined tables
-            yield dict.fromkeys(names, "") | dict(zip(names, map(str.strip, cells), strict=False))
+        elif (
+            cells[0].strip().lower() != header[0].lower() or column_names(tuple(cells)) != names
+        ):  # joined tables
+            yield under(header, [cell.strip() for cell in cells], "")
 
 
 def _is_quoted(file: TextIO, header: int) -> bool:

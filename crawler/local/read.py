@@ -1,17 +1,24 @@
 """Reading a folder, a table, an archive or one file into records."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from picsense.crawler.job import Job
-from picsense.crawler.local.folder import kind_of, read_files, walk
+from picsense.crawler.local.columns import MalformedError
+from picsense.crawler.local.files import File
+from picsense.crawler.local.folder import Surroundings, Tree, named_place, read_holder
+from picsense.crawler.local.kinds import kind_of
 from picsense.crawler.local.reading import Reading
 from picsense.crawler.local.rows import read_table
 from picsense.crawler.local.table import TABLE_SUFFIXES
+from picsense.crawler.local.walk import walk
 from picsense.crawler.scope import image_limit_note
 from picsense.storage.errors import PicsenseError
 from picsense.storage.known import Known
 from picsense.storage.records import Document, Outcome, Record, Skip, Unchanged
+
+NAMED = 6
 
 
 def read_local(job: Job, known: Known) -> Iterator[Record]:
@@ -21,7 +28,7 @@ def read_local(job: Job, known: Known) -> Iterator[Record]:
     for record in _records(source, reading):
         at_hand = _pictures_at_hand(record, known)
         if at_hand and job.scope.max_images and taken >= job.scope.max_images:
-            yield Outcome(notes=[image_limit_note(taken)])
+            yield Outcome(notes=[image_limit_note(taken), *reading.notes, *_label_notes(reading)])
             return
         taken += at_hand
         held |= isinstance(record, Unchanged) or (isinstance(record, Document) and bool(record.appearances))
@@ -31,27 +38,49 @@ def read_local(job: Job, known: Known) -> Iterator[Record]:
         cause = f" that could be taken ({reason})" if reason else ""
         raise PicsenseError(f"There are no pictures in {source}{cause}; check the path and the options.")
     yield from reading.absences()
-    yield Outcome()
+    yield Outcome(notes=[*reading.notes, *_label_notes(reading)])
 
 
 def _records(source: Path, reading: Reading) -> Iterator[Record]:
     if not source.exists():
         raise PicsenseError(f"{source} is not there; mount its drive, or drop it with `picsense remove`.")
     if source.is_dir():
-        paths, skips = walk(source, reading)
-        yield from skips
-        yield from read_files(paths, source, reading)
-    elif source.suffix.lower() in TABLE_SUFFIXES:
-        yield from read_table(source, reading)
-    elif kind_of(source):
-        yield from read_files([source], source.parent, reading)
+        files, skips = walk(source, reading)
+        tree = Tree(files, reading)
+        yield from chain(tree.read_web(source), tree.read(), skips)
+        return
+    file = File.on_disk(str(source), source.name)
+    place = named_place(file, (one.name for one in source.parent.glob("*")), reading)
+    if file.suffix in TABLE_SUFFIXES:
+        try:
+            yield from read_table(file, place, reading)
+        except MalformedError as error:
+            raise PicsenseError(f"Cannot read {source}: {error}.") from error
+    elif (kind := kind_of(file)) in ("pack", "pdf"):
+        yield from read_holder(file, place, reading, Surroundings())
+    elif kind in ("picture", "page", "archive"):
+        tree = Tree([file], reading)
+        yield from chain(tree.read_web(source.parent), tree.read())
     else:
-        tables = ", ".join(TABLE_SUFFIXES)
-        raise PicsenseError(f"{source} is no picture, page, web archive or table; save a table as {tables}.")
+        raise PicsenseError(
+            f"{source} is no picture, page, PDF, web archive, zip or tar file, or table;"
+            " save a table as .csv, .jsonl, .parquet or .xlsx."
+        )
+
+
+def _label_notes(reading: Reading) -> list[str]:
+    """Of the pictures that this pass has read."""
+    labels, splits = (sorted(found - {""}) for found in (reading.labels, reading.splits))
+    parts = [
+        f"{len(names):,} {kind}{'s' * (len(names) > 1)} ({', '.join(names[:NAMED])}{', …' * (len(names) > NAMED)})"
+        for kind, names in (("label", labels), ("split", splits))
+        if names
+    ]
+    return [f"Read {' and '.join(parts)}; `--no-labels` turns that off."] if parts else []
 
 
 def _pictures_at_hand(record: Record, known: Known) -> int:
     """Those that need a download are counted as they arrive."""
     if isinstance(record, Unchanged):
         return int(not known.documents[record.key].pictures)
-    return sum(bool(one.image) for one in record.appearances) if isinstance(record, Document) else 0
+    return len({one.image for one in record.appearances} - {None}) if isinstance(record, Document) else 0

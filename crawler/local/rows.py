@@ -1,65 +1,138 @@
-"""A table's rows, each as one picture with its text."""
+"""A table's rows, each as one picture: a file, an address, or bytes in the row itself."""
 
+import io
 import os
-from collections import Counter
+import posixpath
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
+from unicodedata import normalize
 
 from picsense.crawler.addresses import is_web, without_credentials
-from picsense.crawler.licenses import license_name
-from picsense.crawler.listed import listed_document
-from picsense.crawler.local.columns import MalformedError
-from picsense.crawler.local.files import UnreadableError, lies_under, path_of, read_file, version_of
+from picsense.crawler.local.columns import Cells, MalformedError, Required, column_names
+from picsense.crawler.local.files import PICTURE_START, File, lies_under, path_of
+from picsense.crawler.local.labels import Place
 from picsense.crawler.local.reading import Reading
-from picsense.crawler.local.table import Row, scan_rows
-from picsense.crawler.pages.addresses import url_words
-from picsense.storage.records import MALFORMED, Appearance, Record, Skip
+from picsense.crawler.local.samples import Sample, read_address, read_picture
+from picsense.crawler.local.table import cell_text, scan_rows
+from picsense.storage.records import MALFORMED, NOT_READ, Record, Skip
 
-TEXT_COLUMNS = ("caption", "text", "title", "alt", "description")
+FILE_COLUMNS = ("file", "image", "image_path", "img", "path")  # the first that a table has
+PICTURE_COLUMNS = ("url", *FILE_COLUMNS)
 
 
-def read_table(table: Path, reading: Reading) -> Iterator[Record]:
-    uses: Counter[int] = Counter()  # hashes take a fraction of the addresses' room
-    for number, row in enumerate(scan_rows(table, [("url", "file")]), 1):
-        if isinstance(row, MalformedError) or not (row.get("file") or row.get("url")):
-            fault = row if isinstance(row, MalformedError) else "it names no picture"
-            reading.spare("")  # there is no telling which picture it was
-            yield Skip(f"{table.as_uri()}#row-{number}", f"{MALFORMED}: {fault}")
+def required_columns(reading: Reading, pictures: tuple[str, ...] = PICTURE_COLUMNS) -> Required:
+    return [pictures, *column_names((label,))] if (label := reading.scope.label_column) else [pictures]
+
+
+def numbered_rows(table: File, required: Required, reading: Reading) -> Iterator[tuple[int, Cells] | Skip]:
+    for number, cells in enumerate(scan_rows(table, required), 1):
+        yield (
+            malformed(table, number, cells, reading) if isinstance(cells, MalformedError) else (number, cells)
+        )
+
+
+def malformed(table: File, number: int, fault: object, reading: Reading) -> Skip:
+    reading.spare("")  # there is no telling which picture it was
+    return Skip(f"{table.url}#row-{number}", f"{MALFORMED}: {fault}")
+
+
+def read_table(table: File, place: Place, reading: Reading) -> Iterator[Record]:
+    """Raises MalformedError if the table cannot be read for certain."""
+    left_out: set[str] = set()
+    for row in numbered_rows(table, required_columns(reading), reading):
+        if isinstance(row, Skip):
+            yield row
             continue
-        url, path = _location(row, table.parent)
-        uses[hash(url)] += 1
-        key = url if uses[hash(url)] == 1 else f"{url} {uses[hash(url)]}"  # a row for each caption is common
-        version = version_of(sorted(row.items()), path)
-        yield reading.settled(key, url, version) or _read_row(row, key, url, path, version, table, reading)
+        number, cells = row
+        binary = [name for name, cell in cells.items() if _has_bytes(cell)]
+        own = next((name for name in binary if _pictures_in(cells[name])), None)
+        for name in sorted(set(binary) - {own} - left_out):
+            left_out.add(name)
+            yield Skip(
+                f"{table.url}#{name}", f"{NOT_READ}: a column of bytes, other than the first of pictures"
+            )
+        rest = {name: cell for name, cell in cells.items() if name not in binary}
+        if own:
+            yield from _read_inside(
+                table, number, _pictures_in(cells[own]), Sample("", "", place, rest), reading
+            )
+        elif not cells.keys().isdisjoint(("jpg", "png", "webp")) and (failure := download_failure(cells)):
+            yield failure
+        else:
+            yield from _read_named(table, number, rest, place, reading)
 
 
-def _location(row: Row, folder: Path) -> tuple[str, Path | None]:
+def download_failure(cells: Cells) -> Skip | None:
+    """img2dataset keeps a row for each address that gave it no picture."""
+    if cells.get("status") in ("failed_to_download", "failed_to_resize") and cells.get("url"):
+        return Skip(str(cells["url"]), f"{NOT_READ}: img2dataset failed on it ({cells.get('error_message')})")
+    return None
+
+
+def _has_bytes(cell: Any) -> bool:
+    if isinstance(cell, dict | list):
+        return any(map(_has_bytes, cell.values() if isinstance(cell, dict) else cell))
+    return isinstance(cell, bytes)
+
+
+def _pictures_in(cell: Any) -> list[tuple[bytes, str]]:
+    """Each one's bytes and name. Hugging Face writes a picture as `{bytes, path}`."""
+    if isinstance(cell, list):
+        return [picture for item in cell for picture in _pictures_in(item)]
+    if isinstance(cell, dict):
+        return [(cell["bytes"], cell_text(cell.get("path")))] if isinstance(cell.get("bytes"), bytes) else []
+    return [(cell, "")] if isinstance(cell, bytes) and PICTURE_START.match(cell) else []
+
+
+def _read_inside(
+    table: File, number: int, pictures: list[tuple[bytes, str]], row: Sample, reading: Reading
+) -> Iterator[Record]:
+    for content, path in pictures:
+        name = posixpath.basename(path.replace("\\", "/")) or cell_text(row.cells.get("key")) or str(number)
+        file = table.member(name, len(content), (table.stamp, number), partial(io.BytesIO, content))
+        yield from read_picture(file, Sample(file.url, file.path, row.place, row.cells, True), (), reading)
+
+
+def take_name(cells: Cells, columns: tuple[str, ...]) -> tuple[str, Cells]:
+    """What the first of these columns that the row fills says, and the rest of the row."""
+    own_names = dict(zip(column_names(tuple(cells)), cells, strict=True))
+    for own in filter(None, map(own_names.get, columns)):
+        cell = cells[own]
+        if named := cell_text(cell.get("path") if isinstance(cell, dict) else cell):
+            return named, {name: cell for name, cell in cells.items() if name != own}
+    return "", cells
+
+
+def _read_named(table: File, number: int, cells: Cells, place: Place, reading: Reading) -> Iterator[Record]:
     """A row that has a file and a web address falls back on the address."""
-    named, address = row.get("file") or row["url"], row.get("url", "")
-    if is_web(named) or ("://" in named and not named.startswith("file://")):
-        return without_credentials(named), None
-    path = path_of(named) if named.startswith("file://") else folder / named.replace("\\", "/")
-    if is_web(address) and not os.path.exists(path):  # noqa: PTH110  # Path.exists raises on a long name
-        return without_credentials(address), None
-    return Path(os.path.normpath(folder / path)).as_uri(), folder / path
+    folder = path_of(table.url).parent
+    named, rest = take_name(cells, (*FILE_COLUMNS, "url"))
+    path = None if "://" in named and not named.startswith("file://") else _located(named, folder)
+    if path and not os.path.exists(path) and is_web((fallback := take_name(cells, ("url",)))[0]):  # noqa: PTH110
+        (named, rest), path = fallback, None
+    root = reading.scope.root or folder
+    if not named:
+        yield malformed(table, number, "it names no picture", reading)
+    elif is_web(named):
+        url = without_credentials(named)
+        yield read_address(Sample(url, url, place, rest, in_table=True), reading)
+    elif not path:
+        yield Skip(named, "not http(s)")
+    elif not lies_under(path, root):
+        reading.meet(reading.key_for(path.as_uri()))
+        yield Skip(path.as_uri(), "outside the table's folder: --root names another folder for its files")
+    else:
+        file = File.on_disk(str(path), os.path.relpath(path, folder if path.is_relative_to(folder) else root))
+        yield from read_picture(file, Sample(file.url, file.path, place, rest, in_table=True), (), reading)
 
 
-def _read_row(
-    row: Row, key: str, url: str, path: Path | None, version: str, table: Path, reading: Reading
-) -> Record:
-    texts = [row[name] for name in TEXT_COLUMNS if row.get(name)]
-    picture = Appearance(url, license=license_name(row.get("license", "")), author=row.get("author") or None)
-    picture.caption = texts[0] if texts else ""
-    if path:
-        if not lies_under(path, reading.scope.root or table.parent):
-            return Skip(url, "outside the table's folder: --root names another folder for its files")
-        try:
-            content = read_file(path)
-        except UnreadableError as error:
-            return Skip(url, str(error))
-        picture.image = reading.files.store(content)
-    elif not is_web(url):
-        return Skip(url, "not http(s)")
-    document = listed_document(key, picture, texts or [url_words(url)], page=row.get("page") or None)
-    document.version = version
-    return document
+def _located(named: str, folder: Path) -> Path:
+    """A Mac takes an accent apart in a file's name, and a table's editor puts it together."""
+    path = os.path.normpath(
+        folder / (path_of(named) if named.startswith("file://") else named.replace("\\", "/"))
+    )
+    forms = () if named.isascii() else (normalize(form, named.replace("\\", "/")) for form in ("NFC", "NFD"))
+    spellings = [path, *(os.path.normpath(folder / form) for form in forms)]
+    return Path(next(filter(os.path.exists, spellings), path) if spellings[1:] else path)

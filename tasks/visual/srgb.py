@@ -8,6 +8,9 @@ import numpy as np
 from PIL import Image, ImageCms, ImageFile
 
 DISPLAY_GAMMA = 2.2
+NEARLY_WHITE = 232
+GREY = "#707070"  # on which any black in a white drawing shows too
+MOST_DRAWN = 0.9  # above this share, it is a white sheet with rounded corners or a shadow
 SRGB = ImageCms.createProfile("sRGB")
 PROBE = np.mgrid[0:256:51, 0:256:51, 0:256:51].reshape(3, 1, -1).transpose(1, 2, 0).astype(np.uint8)
 # Pillow rescales these PNG samples to 8 bits, but not the value that marks them as transparent.
@@ -28,7 +31,7 @@ def eight_bit(picture: ImageFile.ImageFile) -> Image.Image:
 
 
 def to_srgb(picture: Image.Image, info: dict[Any, Any]) -> Image.Image:
-    """Apply the colour profile or gamma named in `info`, and lay any transparency on white."""
+    """Apply the colour profile or gamma named in `info`, and fill in any transparency."""
     alpha = picture.getchannel("A") if picture.mode.endswith("A") else None
     if alpha:
         picture = picture.convert(picture.mode[:-1])
@@ -40,7 +43,21 @@ def to_srgb(picture: Image.Image, info: dict[Any, Any]) -> Image.Image:
         picture = picture.point(lambda level: round(255 * (level / 255) ** exponent))
     if picture.mode != "RGB":
         picture = picture.convert("RGB")
-    return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha) if alpha else picture
+    if alpha and alpha.getextrema()[0] != 255:
+        return Image.composite(picture, Image.new("RGB", picture.size, _backdrop(picture, alpha)), alpha)
+    return picture
+
+
+def _backdrop(picture: Image.Image, alpha: Image.Image) -> str:
+    """White, unless that would hide both the drawing's outline and most of what lies within it."""
+    opacity = np.asarray(alpha)
+    drawn = opacity > opacity.max() // 2
+    if not 0 < drawn.mean() < MOST_DRAWN:
+        return "white"
+    white = np.asarray(picture.convert("L")) >= NEARLY_WHITE
+    around = np.pad(drawn, 1, constant_values=True)
+    outline = drawn & ~(around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:])
+    return GREY if white[drawn].mean() > 0.5 and white[outline].mean() > 0.5 else "white"
 
 
 def _rescale_transparent_key(picture: ImageFile.ImageFile) -> None:

@@ -30,7 +30,7 @@ LARGEST_SIDE = 1_000_000
 RENDERER = """
 import sys, resvg_py
 svg = sys.stdin.buffer.read().decode()
-png = resvg_py.svg_to_bytes(svg, background="white", dpi=96, skip_system_fonts="text" not in svg)
+png = resvg_py.svg_to_bytes(svg, dpi=96, skip_system_fonts="text" not in svg)
 sys.stdout.buffer.write(png)
 """
 
@@ -69,7 +69,7 @@ def draw_svg(root: etree._Element, size: tuple[int, int]) -> Image.Image:
         raise ValueError(f"drawing it takes over {MAX_SECONDS} seconds") from None
     except subprocess.CalledProcessError:
         raise ValueError("the SVG cannot be drawn") from None
-    return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")
+    return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA")
 
 
 def _drop_outside_references(root: etree._Element) -> None:

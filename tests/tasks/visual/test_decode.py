@@ -77,7 +77,7 @@ def test_svg_is_drawn_with_no_outside_reference(tmp_path):
         (lambda: picture_bytes(0, "JPEG")[:900], "damaged"),
         (lambda: picture_bytes(0)[:300], "damaged"),
         (lambda: b"<html><p>Not found", "not a picture"),
-        (lambda: saved(Image.new("1", (10_001, 10_000)), "PNG"), "megapixels"),
+        (lambda: saved(Image.new("1", (12_001, 10_000)), "PNG"), "megapixels"),
     ],
 )
 def test_a_bad_file_gives_its_reason(make, reason):
