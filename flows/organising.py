@@ -12,16 +12,16 @@ from picsense.flows.steps import progress, publish_after, step
 from picsense.storage import ingest, removal
 from picsense.storage.draft import Draft
 from picsense.storage.journal import Journal
-from picsense.storage.provenance import RECORDS, revise
 from picsense.storage.searches import saved_queries
 from picsense.tasks.curation.edits import edited_hierarchy
+from picsense.tasks.index.stages import CATALOGUE, INDEX, STOP_IMAGES
 from picsense.tasks.models.embedding import EMBED_PICTURES, EMBED_TEXT, MODELS
 from picsense.tasks.search.hierarchy import STEPS, Steps
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse
 from picsense.tasks.search.saved import save_hierarchy
 from picsense.tasks.stage import Stage, Workers
-from picsense.tasks.stages import DUPLICATES, INDEX, STOP_IMAGES, TOPICS
+from picsense.tasks.stages import DUPLICATES, TOPICS
 
 # Each comes after those whose outputs it reads.
 STAGES: tuple[Stage[Any], ...] = (
@@ -29,6 +29,7 @@ STAGES: tuple[Stage[Any], ...] = (
     STOP_IMAGES,
     EMBED_PICTURES,
     DUPLICATES,
+    CATALOGUE,
     INDEX,
     EMBED_TEXT,
     TOPICS,
@@ -39,9 +40,6 @@ def organise(draft: Draft, after: Sequence[State] = (), workers: Workers = map) 
     """Bring every stage and saved query up to date, and return the labels of each query's senses."""
     ingest.settle(draft)
     removal.apply_removals(draft)
-    if draft.setting("stale"):
-        revise(draft, RECORDS)
-        draft.set_setting("stale", False)
     makers: dict[str, State] = {}
     for stage in STAGES:
         upstream = {makers[one].id: makers[one] for one in stage.inputs if one in makers}

@@ -24,6 +24,7 @@ CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "memory_limit": "1500MB",  # larger sorts and joins spill to disk
+    "storage_compatibility_version": "v1.0.0",  # so that any DuckDB 1.x opens a snapshot
 }
 
 

@@ -1,6 +1,6 @@
 """The one writer's working copy of a collection.
 
-A run copies the published snapshot to a draft, commits to it as it goes, and publishes it by renaming it.
+A run takes a copy of the published snapshot as its draft, commits to it as it goes, and publishes it by renaming it.
 So readers never see half a run. A draft that was left behind is taken up by a run that asks for the same, and
 discarded by any other: what the user stopped stays stopped.
 """
@@ -17,7 +17,7 @@ from typing import Any
 import duckdb
 from filelock import FileLock, Timeout
 
-from picsense.storage import database
+from picsense.storage import database, standby
 from picsense.storage.attempts import Attempt, published_run, read_attempts, write_attempts
 from picsense.storage.errors import PicsenseError, is_interrupt
 from picsense.storage.layout import DATABASE, Layout
@@ -67,8 +67,7 @@ class Draft:
             action()
         for image in deletions:
             self.files.delete(image)
-        for old in self.layout.snapshots()[:-2]:  # a reader may be about to open the one before
-            shutil.rmtree(old, ignore_errors=True)
+        standby.renew(self.layout)
 
 
 @contextmanager
@@ -128,15 +127,14 @@ def _locked(layout: Layout, waiting: Callable[[], object]) -> Iterator[None]:
 
 
 def _connect(layout: Layout) -> database.Database:
-    if not layout.draft.exists():
+    if not layout.draft.exists() and layout.snapshots():
+        standby.take(layout)
+    elif not layout.draft.exists():
         partial = layout.draft.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)
-        if layout.snapshots():
-            shutil.copytree(layout.published(), partial)
-        else:
-            partial.mkdir()
-            with closing(database.connect(partial / DATABASE)) as db, database.transaction(db):
-                database.create(db)
+        partial.mkdir()
+        with closing(database.connect(partial / DATABASE)) as db, database.transaction(db):
+            database.create(db)
         partial.rename(layout.draft)
     db = database.connect(layout.draft / DATABASE)
     database.migrate(db)

@@ -1,110 +1,28 @@
-"""Rebuilding the tables that search reads, from the crawl's tables."""
+"""Reading the index by entry: images, passages, term vectors and embeddings."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from picsense.storage.database import (
-    NUMBERS,
-    Database,
-    arrays,
-    insert,
-    listed,
-    named_columns,
-    run_script,
-    staged,
-    value,
-)
-from picsense.storage.draft import Draft
+from picsense.storage.database import NUMBERS, Database, arrays, listed, value
 from picsense.storage.embeddings import PICTURE, TEXT, Embeddings
 from picsense.storage.segments import Vectors
 
-PASSAGE_WORDS = 50  # paragraphs are added until a passage has this many words
-PASSAGE_LIMIT = 100  # and it is cut at this many
-PASSAGE_CHARACTERS = 700
-
-
-def set_stop_images_aside(draft: Draft) -> None:
-    run_script(draft.db, "stop_images", run=draft.run)
-
-
-def build_blocks(draft: Draft, word_break: str) -> None:
-    run_script(draft.db, "catalogue", run=draft.run)
-    run_script(
-        draft.db,
-        "blocks",
-        word_break=word_break,
-        passage_words=PASSAGE_WORDS,
-        passage_limit=PASSAGE_LIMIT,
-        passage_characters=PASSAGE_CHARACTERS,
-    )
-
-
-def word_counts(draft: Draft) -> dict[str, int]:
-    return dict(
-        draft.db.execute(
-            """SELECT word, count(*)
-            FROM (SELECT unnest(words) AS word FROM paragraphs JOIN indexed_paragraphs USING (id))
-            GROUP BY word ORDER BY count(*) DESC, word"""
-        ).fetchall()
-    )
-
-
-def build_postings(
-    draft: Draft, words: Sequence[str], stems: Sequence[str], topical: Sequence[bool], word_break: str
-) -> None:
-    """`words` come commonest first, so that a term's first word is its spelling."""
-    vocabulary = {
-        "word": pa.array(words, pa.string()),
-        "stem": pa.array(stems, pa.string()),
-        "topical": pa.array(topical, pa.bool_()),
-        "place": np.arange(len(words)),
-    }
-    with staged(draft.db, vocabulary):
-        run_script(draft.db, "postings", word_break=word_break)
-
-
-def code_passages(draft: Draft, codes: Mapping[str, bytes]) -> None:
-    """For `build_entries`."""
-    draft.db.execute("CREATE OR REPLACE TEMP TABLE passage_codes (entry INTEGER, codes BLOB)")
-    with closing(draft.db.cursor()) as reader:
-        reader.execute("SELECT entry, words FROM passages")
-        while rows := reader.fetchmany(20_000):
-            coded = [(entry, b"".join(map(codes.__getitem__, words.split()))) for entry, words in rows]
-            insert(draft.db, "passage_codes", named_columns(coded, "entry", "codes"))
-
-
-def topical_postings(db: Database) -> tuple[NDArray[Any], ...]:
-    """(paragraph, term) for each occurrence of a topical term."""
-    return arrays(
-        db, "SELECT paragraph, term FROM postings SEMI JOIN (FROM terms WHERE topical) USING (term)"
-    )
-
 
 def term_count(db: Database) -> int:
-    return value(db, "SELECT count(*) FROM terms")
+    """The length of an array that is indexed by term."""
+    return value(db, "SELECT coalesce(max(term) + 1, 0) FROM terms")
 
 
 def term_names(db: Database) -> tuple[NDArray[Any], ...]:
-    """Each term's stem, and its commonest spelling."""
-    return arrays(db, "SELECT stem, spelling FROM terms ORDER BY term")
-
-
-def store_term_vectors(draft: Draft, ttf: csr_array) -> None:
-    offsets = ttf.indptr.astype(np.int32)
-    columns = {
-        "entry": np.arange(ttf.shape[0]),
-        "terms": pa.ListArray.from_arrays(offsets, ttf.indices),
-        "ttf": pa.ListArray.from_arrays(offsets, ttf.data),
-    }
-    draft.db.execute("DELETE FROM term_vectors")
-    insert(draft.db, "term_vectors", columns, run=draft.run)
+    """Each term's stem, and its commonest spelling. Both are empty for a term that has left."""
+    terms, *columns = arrays(db, "SELECT term, stem, spelling FROM terms")
+    names = np.full((2, term_count(db)), "", object)
+    names[:, terms] = columns
+    return tuple(names)
 
 
 def term_vectors(db: Database, entries: NDArray[np.intp] | None = None) -> csr_array:
@@ -123,10 +41,6 @@ def page_incidence(db: Database, entries: NDArray[np.intp] | None = None) -> tup
         SELECT DISTINCT place, dense_rank() OVER (ORDER BY page) - 1
         FROM (SELECT place, unnest(pages) AS page FROM shown) ORDER BY ALL"""
     return tuple(map(np.asarray, _among(db, sql, entries).fetchnumpy().values()))
-
-
-def build_entries(draft: Draft) -> None:
-    run_script(draft.db, "entries")
 
 
 def entry_images(db: Database, entries: NDArray[np.intp] | None = None) -> list[str]:

@@ -10,6 +10,7 @@ from picsense.storage.batches import Batch
 from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction
 from picsense.storage.draft import Draft
 from picsense.storage.paragraphs import add_paragraphs, paragraph_id
+from picsense.storage.provenance import RECORDS, revise
 from picsense.storage.records import OWN_BLOCKS, Document, Download, Outcome, Skip, Unchanged
 
 PARAGRAPH_IDS = pa.list_(pa.uint64())
@@ -46,7 +47,7 @@ def add_batch(draft: Draft, batch: Batch, split_words: Callable[[str], list[str]
             insert(draft.db, table, columns, source=batch.source, run=draft.run)
         draft.set_setting("records", first + len(batch.records))
         if numbered[Document] or numbered[Download] or any(skip.gone for skip in numbered[Skip].values()):
-            draft.set_setting("stale", True)
+            revise(draft, RECORDS)
 
 
 def settle(draft: Draft) -> None:

@@ -36,6 +36,10 @@ class Layout:
         return self.folder / "draft"
 
     @property
+    def standby(self) -> Path:
+        return self.folder / "standby"
+
+    @property
     def lock(self) -> Path:
         return self.folder / "writer.lock"
 

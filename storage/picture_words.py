@@ -39,12 +39,3 @@ def forget(draft: Draft, field: Field) -> None:
 def texts(db: Database, field: Field, images: Sequence[str]) -> dict[str, str]:
     sql = "SELECT image, text FROM picture_words WHERE field = ? AND image IN ? AND text != ''"
     return dict(db.execute(sql, [field, list(images)]).fetchall())
-
-
-def unsplit_lines(db: Database) -> dict[int, str]:
-    """By paragraph id, the lines that are not in `paragraphs` yet."""
-    sql = """SELECT DISTINCT id, line FROM (
-            SELECT unnest(paragraphs) AS id, unnest(string_split(text, e'\\n')) AS line
-            FROM picture_words WHERE text != ''
-        ) ANTI JOIN paragraphs USING (id)"""
-    return dict(db.execute(sql).fetchall())

@@ -27,9 +27,9 @@ class Entries:
 
 
 def sizes(db: Database) -> tuple[int, int, int]:
-    """The numbers of paragraphs, blocks and entries."""
+    """The lengths of arrays that are indexed by paragraph, by block and by entry."""
     return (
-        value(db, "SELECT count(*) FROM indexed_paragraphs"),
+        value(db, "SELECT coalesce(max(paragraph) + 1, 0) FROM indexed_paragraphs"),
         value(db, "SELECT coalesce(max(block) + 1, 0) FROM block_paragraphs"),
         entry_count(db),
     )
@@ -55,9 +55,11 @@ def block_paragraphs(db: Database) -> tuple[NDArray[Any], ...]:
 
 
 def entry_blocks(db: Database) -> tuple[NDArray[Any], ...]:
-    """(entry, block, share, the field's place in FIELDS)."""
+    """(entry, block, share, whether it is the picture's own text, the field's place in FIELDS)."""
     return arrays(
-        db, "SELECT entry, block, share, list_position(?, field) - 1 FROM entry_blocks", list(FIELDS)
+        db,
+        "SELECT entry, block, share, own, (list_position(?, field) - 1)::TINYINT FROM entry_blocks",
+        list(FIELDS),
     )
 
 
@@ -66,7 +68,7 @@ def term_number(db: Database, stem: str) -> int | None:
 
 
 def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
-    """(paragraph, position) of a term, in order."""
+    """(paragraph, position) of a term."""
     return arrays(db, f"SELECT paragraph, position FROM postings WHERE term = ({TERM})", stem)
 
 

@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from picsense.storage import database
 from picsense.storage.draft import open_draft
 from picsense.storage.layout import DATABASE, Layout
@@ -16,9 +18,8 @@ class Snapshot:
 
     def __init__(self, layout: Layout) -> None:
         layout.refuse_newer(database.format_version())
-        self.folder = layout.published()
         self.files = PictureFiles(layout.folder)
-        self._connection = database.connect(self.folder / DATABASE, read_only=True)
+        self.folder, self._connection = _open_published(layout)
         self._threads = threading.local()
 
     @property
@@ -33,6 +34,21 @@ class Snapshot:
 
     def close(self) -> None:
         self._connection.close()
+
+
+def _open_published(layout: Layout) -> tuple[Path, database.Database]:
+    """A snapshot is safe from reuse only if it was open before the next was published."""
+    while True:
+        folder = layout.published()
+        try:
+            connection = database.connect(folder / DATABASE, read_only=True)
+        except duckdb.Error:
+            if folder == layout.published():
+                raise
+        else:
+            if folder == layout.published():
+                return folder, connection
+            connection.close()
 
 
 def open_snapshot(folder: Path) -> Snapshot:

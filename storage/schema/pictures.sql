@@ -1,6 +1,6 @@
 -- What each picture's pixels say: one row for each Description (tasks/visual/describe.py).
 CREATE TABLE pictures (
-    id VARCHAR PRIMARY KEY,
+    id VARCHAR,
     format VARCHAR,
     width INTEGER,
     height INTEGER,

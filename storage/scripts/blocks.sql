@@ -1,79 +1,81 @@
--- Each shown image's semantic blocks and passage, from the appearances of its whole family.
+-- The semantic blocks and the passage of each entry in `lot`, from the appearances of its whole family.
 
--- Footers, menus and the site's name describe no picture.
-CREATE OR REPLACE TEMP TABLE repeated AS
-WITH marked AS (
-    SELECT source, host_of(page) AS site, list_distinct(title || body) AS ids,
-           count(*) OVER (PARTITION BY source, site) AS site_pages
-    FROM documents WHERE markup
-)
-SELECT DISTINCT id FROM (SELECT source, site, site_pages, unnest(ids) AS id FROM marked)
-GROUP BY source, site, site_pages, id HAVING count(*) >= 4 AND count(*) > site_pages / 2;
+CREATE OR REPLACE TEMP MACRO less(ids, repeated) AS
+    CASE WHEN len(repeated) > 0 THEN list_filter(ids, lambda id: NOT list_contains(repeated, id)) ELSE ids END;
 
 CREATE OR REPLACE TEMP TABLE seen AS
-SELECT entry, document, markup, key, url, label, heading, near, middle, far, title,
+SELECT entry, document, markup, key, url, label, less(heading, ids) AS heading, less(near, ids) AS near,
+       less(middle, ids) AS middle, less(far, ids) AS far, less(title, ids) AS title, less(title[:1], ids) AS name,
        count(*) OVER (PARTITION BY entry) AS appearances, length(s.caption) AS caption_length
-FROM sightings s JOIN images ON images.id = s.image;
+FROM (
+    SELECT *, CASE WHEN markup THEN host_of(page) END AS site FROM sightings JOIN lot USING (image)
+    WHERE document >= getvariable('first_document')
+) s LEFT JOIN furniture USING (source, site);
+
+CREATE OR REPLACE TEMP TABLE read AS
+SELECT entry, field, paragraphs AS ids FROM picture_words JOIN lot USING (image) WHERE image = best AND text != '';
 
 -- A page's title and body are shared by its pictures, so equal lists of paragraphs are one block.
-CREATE OR REPLACE TEMP TABLE own AS
-SELECT entry, appearances, field, ids, hash(ids, markup AND field != 'label') AS digest,
-       markup AND field != 'label' AS on_page
+CREATE OR REPLACE TEMP TABLE placed AS
+SELECT entry, appearances, field, field = 'label' OR NOT markup AS own, ids, hash(ids) AS digest
 FROM seen UNPIVOT (ids FOR field IN (label, heading, near, middle, far, title)) WHERE len(ids) > 0
-UNION ALL
-SELECT entry, 1, field, paragraphs, hash(paragraphs, false), false
-FROM picture_words JOIN images ON id = image WHERE duplicate_of IS NULL AND text != '';
+UNION ALL SELECT entry, 1, field, field = 'ocr', ids, hash(ids) FROM read;
 
 CREATE OR REPLACE TEMP TABLE bodies AS
-SELECT serial AS document, body AS ids, hash(body, markup) AS digest, markup AS on_page
-FROM documents WHERE len(body) > 0 AND serial IN (SELECT document FROM seen);
+SELECT serial AS document, less(body, furniture.ids) AS ids, hash(less(body, furniture.ids)) AS digest
+FROM (
+    SELECT *, CASE WHEN markup THEN host_of(page) END AS site FROM documents
+    WHERE serial >= getvariable('first_document') AND len(body) > 0 AND serial IN (SELECT document FROM seen)
+) LEFT JOIN furniture USING (source, site);
 
 CREATE OR REPLACE TEMP TABLE members AS
 SELECT DISTINCT digest, id, len(list_filter(words, lambda word: word != getvariable('word_break'))) AS size
 FROM (
-    SELECT digest, on_page, unnest(ids) AS id
-    FROM (SELECT DISTINCT ON (digest) * FROM (SELECT digest, on_page, ids FROM own UNION ALL SELECT digest, on_page, ids FROM bodies))
-) JOIN paragraphs USING (id)
-WHERE size > 0 AND NOT (on_page AND id IN (FROM repeated));
+    SELECT digest, unnest(ids) AS id FROM (
+        SELECT DISTINCT ON (digest) * FROM (SELECT digest, ids FROM placed UNION ALL SELECT digest, ids FROM bodies)
+        ANTI JOIN indexed_blocks USING (digest)
+    )
+) JOIN paragraphs USING (id) WHERE size > 0;
 
-CREATE OR REPLACE TEMP TABLE sized AS
-SELECT digest, row_number() OVER (ORDER BY digest) - 1 AS block, sum(size) AS size FROM members GROUP BY digest;
+INSERT INTO indexed_paragraphs
+SELECT (SELECT coalesce(max(paragraph), -1) FROM indexed_paragraphs) + row_number() OVER (ORDER BY id), id
+FROM members ANTI JOIN indexed_paragraphs USING (id) GROUP BY id ORDER BY id;
 
-DELETE FROM indexed_paragraphs;
-INSERT INTO indexed_paragraphs SELECT row_number() OVER (ORDER BY id) - 1, id FROM members GROUP BY id ORDER BY id;
+INSERT INTO indexed_blocks
+SELECT (SELECT coalesce(max(block), -1) FROM indexed_blocks) + row_number() OVER (ORDER BY digest), digest, sum(size)
+FROM members GROUP BY digest ORDER BY digest;
 
-DELETE FROM block_paragraphs;
 INSERT INTO block_paragraphs
-SELECT block, paragraph FROM members JOIN sized USING (digest) JOIN indexed_paragraphs USING (id) ORDER BY ALL;
+SELECT block, paragraph FROM members JOIN indexed_blocks USING (digest) JOIN indexed_paragraphs USING (id) ORDER BY ALL;
 
-DELETE FROM entry_blocks;
 INSERT INTO entry_blocks
-SELECT entry, field, block, count(*) / (size * appearances), getvariable('run')
+SELECT entry, field, block, count(*) / (size * appearances), own, getvariable('run')
 FROM (
-    SELECT entry, appearances, field, digest FROM own
-    UNION ALL SELECT entry, appearances, 'page', digest FROM seen JOIN bodies USING (document)
-) JOIN sized USING (digest)
-GROUP BY entry, field, block, size, appearances ORDER BY entry, field, block;
+    SELECT entry, appearances, field, own, digest FROM placed
+    UNION ALL SELECT entry, appearances, 'page', NOT markup, digest FROM seen JOIN bodies USING (document)
+) JOIN indexed_blocks USING (digest)
+GROUP BY entry, field, block, own, size, appearances ORDER BY entry, field, block, own;
 
 -- The passage comes from the best-captioned appearance: its nearest paragraphs, each once, until it is full.
-DELETE FROM passages;
+-- Where those have few words, the text in the picture follows.
 INSERT INTO passages
 WITH chosen AS (
-    SELECT entry, markup, len(label) AS labels, label || heading || title[:1] || near || middle || far AS ids
-    FROM seen
+    SELECT entry, (label || heading || name || near || middle || far)[:16] AS ids FROM seen
     QUALIFY row_number() OVER (
         PARTITION BY entry ORDER BY caption_length DESC, len(label) DESC, len(near) DESC, key, url, ids
     ) = 1
 ), listed AS (
-    SELECT entry, id, min(place) AS place
-    FROM (SELECT *, unnest(ids[:16]) AS id, generate_subscripts(ids[:16], 1) AS place FROM chosen)
-    WHERE place <= labels OR NOT markup OR id NOT IN (FROM repeated) GROUP BY ALL
+    SELECT entry, id, min(place) AS place FROM (
+        SELECT entry, unnest(ids) AS id, generate_subscripts(ids, 1) AS place FROM chosen
+        UNION ALL SELECT entry, unnest(ids[:16]), 16 + generate_subscripts(ids[:16], 1) FROM read WHERE field = 'ocr'
+    ) GROUP BY ALL
 ), cut AS (
     SELECT entry, place, left(text, getvariable('passage_characters')) AS text,
            array_to_string(words[:getvariable('passage_limit')], ' ') AS words, len(words) AS size
     FROM listed JOIN paragraphs USING (id) WHERE size > 0
 ), filled AS (
     FROM cut QUALIFY sum(size) OVER (PARTITION BY entry ORDER BY place) - size < getvariable('passage_words')
+        AND (place <= 16 OR coalesce(sum(size) FILTER (place <= 16) OVER (PARTITION BY entry), 0) < getvariable('few_words'))
 ), joined AS (
     SELECT entry, left(string_agg(text, e'\n' ORDER BY place), getvariable('passage_characters')) AS text,
            string_agg(words, ' ' || getvariable('word_break') || ' ' ORDER BY place) AS words
@@ -82,4 +84,4 @@ WITH chosen AS (
 SELECT entry, md5_number_lower(text), text, array_to_string(string_split(words, ' ')[:getvariable('passage_limit')], ' ')
 FROM joined ORDER BY entry;
 
-DROP TABLE repeated; DROP TABLE seen; DROP TABLE own; DROP TABLE bodies; DROP TABLE members; DROP TABLE sized;
+DROP TABLE seen; DROP TABLE read; DROP TABLE placed; DROP TABLE bodies; DROP TABLE members;

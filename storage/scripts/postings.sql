@@ -1,23 +1,24 @@
--- A positional index, sorted by term. `staged` gives each word's stem.
+-- Adds `tokens` to the positional index. `staged` gives each word's stem, commonest word first.
 
-CREATE OR REPLACE TEMP TABLE vocabulary AS
-SELECT *, (dense_rank() OVER (ORDER BY stem) - 1)::INTEGER AS term FROM staged WHERE word != getvariable('word_break');
+CREATE OR REPLACE TEMP TABLE stems AS
+SELECT stem, spelling, topical, coalesce(
+    term, (SELECT coalesce(max(term), -1) FROM terms) + row_number() OVER (PARTITION BY term IS NULL ORDER BY stem)
+)::INTEGER AS term
+FROM (SELECT stem, arg_min(word, place) AS spelling, arg_min(topical, place) AS topical FROM staged GROUP BY stem)
+LEFT JOIN (SELECT stem, term FROM terms) USING (stem);
 
-DELETE FROM postings;
-INSERT INTO postings
-SELECT term, paragraph, position
-FROM (
-    SELECT paragraph, unnest(words) AS word, generate_subscripts(words, 1) AS position
-    FROM (
-        SELECT paragraph, list_filter(words, lambda word: word != getvariable('word_break')) AS words
-        FROM paragraphs JOIN indexed_paragraphs USING (id)
-    )
-) JOIN vocabulary USING (word) ORDER BY ALL;
+CREATE OR REPLACE TEMP TABLE tokens AS
+SELECT term, paragraph, position FROM tokens JOIN staged USING (word) JOIN stems USING (stem);
+INSERT INTO postings FROM tokens ORDER BY ALL;
 
-DELETE FROM terms;
-INSERT INTO terms
-SELECT term, stem, arg_min(word, place), arg_min(topical, place), occurrences
-FROM vocabulary JOIN (SELECT term, count(*) AS occurrences FROM postings GROUP BY term) USING (term)
-GROUP BY term, stem, occurrences ORDER BY term;
+CREATE OR REPLACE TEMP TABLE stems AS
+FROM stems JOIN (SELECT term, count(*) AS occurrences, count(DISTINCT paragraph) AS holders FROM tokens GROUP BY term) USING (term);
 
-DROP TABLE vocabulary;
+-- A term is respelt by a lot that has it more often than all before.
+UPDATE terms SET spelling = stems.spelling, topical = stems.topical FROM stems
+WHERE terms.term = stems.term AND stems.occurrences > terms.occurrences AND stems.spelling != terms.spelling;
+UPDATE terms SET occurrences = terms.occurrences + stems.occurrences, holders = terms.holders + stems.holders
+FROM stems WHERE terms.term = stems.term;
+INSERT INTO terms BY NAME FROM stems ANTI JOIN terms USING (term) ORDER BY term;
+
+DROP TABLE stems; DROP TABLE tokens;

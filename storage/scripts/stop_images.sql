@@ -20,11 +20,12 @@ SELECT image, CASE
 END AS reason
 FROM uses JOIN pictures ON id = image JOIN sources USING (source) LEFT JOIN site_sizes USING (source, site);
 
-DELETE FROM kept;
-INSERT INTO kept SELECT DISTINCT image FROM verdicts WHERE reason IS NULL ORDER BY image;
+DELETE FROM kept WHERE image NOT IN (SELECT image FROM verdicts WHERE reason IS NULL);
+INSERT INTO kept SELECT DISTINCT image FROM verdicts ANTI JOIN kept USING (image) WHERE reason IS NULL;
 
-DELETE FROM stop_images;
-INSERT INTO stop_images
-SELECT image, min(reason), getvariable('run') FROM verdicts ANTI JOIN kept USING (image) GROUP BY image;
+CREATE OR REPLACE TEMP TABLE verdicts AS
+SELECT image, min(reason) AS reason FROM (FROM verdicts WHERE reason IS NOT NULL) ANTI JOIN kept USING (image) GROUP BY image;
+DELETE FROM stop_images WHERE (image, reason) NOT IN (SELECT (image, reason) FROM verdicts);
+INSERT INTO stop_images SELECT image, reason, getvariable('run') FROM verdicts ANTI JOIN stop_images USING (image);
 
 DROP TABLE verdicts;

@@ -28,11 +28,13 @@ class Links:
         block, paragraph = postings.block_paragraphs(db)
         ones = np.ones(len(block), np.float32)
         self.paragraph_blocks = csr_array((ones, (paragraph, block)), shape=(self.paragraphs, self.blocks))
-        self._entry, self._block, self._share, self._field = postings.entry_blocks(db)
+        self._entry, self._block, self._share, self._own, self._field = postings.entry_blocks(db)
 
-    def block_entries(self, weights: Mapping[str, float]) -> csr_array:
-        """Blocks that `weights` does not name are left out."""
+    def block_entries(self, weights: Mapping[str, float], own: bool | None = None) -> csr_array:
+        """Blocks that `weights` does not name are left out. `own` picks a picture's own text, or the rest."""
         named = np.array([block in weights for block in FIELDS])[self._field]
+        if own is not None:
+            named &= self._own == own
         weight = np.array([weights.get(block, 0) for block in FIELDS], np.float32)[self._field] * self._share
         places = (self._block[named], self._entry[named])
         return csr_array((weight[named], places), shape=(self.blocks, self.entries))

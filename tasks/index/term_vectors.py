@@ -1,28 +1,24 @@
 """Each image's ttf vector: ttf(t) = Σ w_j · tf(t, block_j) / |block_j|, cut to its top terms."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from picsense.tasks.index.links import Links
 from picsense.tasks.vectors import greatest
 
 TOP_TERMS = 64
 ROWS_AT_ONCE = 20_000
 
 
-def ttf_vectors(counts: csr_array, links: Links, weights: Mapping[str, float]) -> csr_array:
-    """(entries, terms), from the (paragraphs, terms) counts.
+def ttf_vectors(
+    entry_blocks: csr_array, block_paragraphs: csr_array, counts: csr_array, idf: NDArray[np.float32]
+) -> csr_array:
+    """(entries, terms): the product of the blocks' weights, their paragraphs, and the (paragraphs, terms) counts.
 
     Blocks are cut first, so that a long page with many pictures costs its length plus their number, and not
     the product.
     """
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    idf = np.log1p(counts.shape[0] / np.maximum(holders, 1)).astype(np.float32)
-    block_terms = _top_of_product(links.paragraph_blocks.T.tocsr(), counts, idf)
-    return _top_of_product(links.block_entries(weights).T.tocsr(), block_terms, idf)
+    return _top_of_product(entry_blocks, _top_of_product(block_paragraphs, counts, idf), idf)
 
 
 def _top_of_product(left: csr_array, right: csr_array, idf: NDArray[np.float32]) -> csr_array:
