@@ -9,7 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
-from picsense.curation import Edits, Sets
+from picsense.curation import Edits, Labels, Sets
+from picsense.datasets import DatasetMethods
 from picsense.results import (
     Card,
     Edge,
@@ -42,22 +43,19 @@ from picsense.tasks.search.similar import embed_picture, similar_images
 from picsense.view import View
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from picsense.tasks.export.write import ExportSummary
     from picsense.tasks.intake.summary import RunSummary
 
 StrPath = str | os.PathLike[str]
 
 
-class Collection:
+class Collection(DatasetMethods):
     """A collection's folder. It is safe to share between threads, and each call sees the latest snapshot."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
         self.folder = Path(folder or default_folder()).expanduser().absolute()
         self.files = PictureFiles(self.folder)
         self.journal = Journal(self.folder)
-        self.sets, self.edits = Sets(self), Edits(self)
+        self.sets, self.edits, self.labels = Sets(self), Edits(self), Labels(self)
         self._view: View | None = None
         self._opening = threading.Lock()
 
@@ -109,22 +107,10 @@ class Collection:
 
             return remove(self.folder, [os.fspath(target) for target in targets])
 
-    def export(self, out: StrPath, **settings: Any) -> ExportSummary:
-        """Write a dataset or a gallery. The keywords are the fields of `ExportSettings`."""
-        from picsense.flows.server import prefect_api
-        from picsense.tasks.export.settings import ExportSettings
-
-        wanted = ExportSettings.checked(**settings)
+    def undo(self, change: int | None = None) -> str | None:
+        """Take back a change to a set, name, ban or label, or else the latest, and return its description."""
         Layout(self.folder).published()
-        with prefect_api():
-            from picsense.flows.export import export
-
-            return export(self.folder, Path(out).expanduser(), wanted)
-
-    def undo(self) -> str | None:
-        """Take back the latest change to a set, a name or a ban, and return its description."""
-        Layout(self.folder).published()
-        return self.journal.undo()
+        return self.journal.undo(change)
 
     def search(self, query: str, limit: int = DEFAULT_LIMIT) -> SearchResult:
         """The best `limit` matches, organised into senses, key phrases and visual groups."""
@@ -205,10 +191,6 @@ class Collection:
     def skipped(self, reason: str = "", limit: int | None = None) -> Listing[Skipped]:
         """What was left out, for reasons that start with `reason`."""
         return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
-
-    def sql(self, query: str) -> DataFrame:
-        """Query the published snapshot, which is read-only."""
-        return self.view.snapshot.db.sql(query).df()
 
     def facets(self) -> dict[str, list[FacetValue]]:
         """The commonest values of each filter."""

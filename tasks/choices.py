@@ -5,5 +5,5 @@ from typing import Literal
 Features = Literal["neural", "paper"]
 Verdict = Literal["keep", "reject", "unmark"]
 Format = Literal["folders", "parquet", "csv", "webdataset", "html"]
-Classes = Literal["senses", "topics", "sets", "none"]
+Classes = Literal["labels", "senses", "topics", "sets", "none"]
 Experiment = Literal["weights", "topics", "groups", "salience", "senses", "effort"]

@@ -57,8 +57,13 @@ def say(text: str = "") -> None:
     print(_CONTROLS.sub(" ", text))
 
 
+def printable(text: str) -> str:
+    """On one line."""
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
 def complain(text: str) -> None:
-    print(" ".join(_CONTROLS.sub(" ", text).split()), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def answer[T](result: T, as_json: bool, show: Callable[[T], object]) -> None:

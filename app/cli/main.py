@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import building, curating, evaluating, listing, searching, serve
+from picsense.cli import building, curating, evaluating, exporting, listing, searching, serve
 from picsense.cli.common import complain
 from picsense.storage.errors import PicsenseError, UsageError, is_interrupt
 
@@ -26,8 +26,11 @@ COMMANDS = (
     serve.up,
     curating.mark,
     curating.sets,
+    curating.edits,
     curating.undo,
-    curating.export,
+    exporting.export,
+    exporting.exports,
+    exporting.sql,
     listing.images,
     listing.skipped,
     listing.status,

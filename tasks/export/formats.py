@@ -4,95 +4,128 @@ import csv
 import io
 import json
 import re
-import shutil
 import tarfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import batched, count, groupby
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from jinja2 import Environment, PackageLoader
+from numpy.typing import NDArray
 
 from picsense.crawler.addresses import is_web
+from picsense.storage.pictures import PictureFiles
 from picsense.tasks.choices import Format
+from picsense.tasks.export.folder_names import class_folders, folder_names
 from picsense.tasks.export.items import Item
+from picsense.tasks.export.metadata import without_private_metadata
+from picsense.tasks.export.records import Table
+from picsense.tasks.export.settings import ExportSettings
 
 ROWS_A_GROUP = 100
 IMAGES_A_SHARD = 1000
-LONGEST_FOLDER_NAME = 60
-# Hugging Face would take a class folder with one of these words, in lower case, for a split.
-SPLIT_WORDS = re.compile(
-    r"(?<![a-z])(?:train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?|eval(?:uation)?)(?![a-z])"
-)
-WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 FORMULA_STARTS = tuple("=+-@\t\r")
+SIGNED_NUMBER = re.compile(r"[+-]\d*\.?\d+(?:[eE][+-]?\d+)?")
 
-Writer = Callable[[Iterable[Item], Path, list[str]], None]
+
+@dataclass(frozen=True)
+class Dataset:
+    """What a writer knows beside the items."""
+
+    table: Table
+    settings: ExportSettings
+    files: PictureFiles
+    embeddings: NDArray[np.float32] | None
+    """A row for each record."""
+
+    def by_split(self, items: Iterable[Item]) -> Iterator[tuple[str, Iterator[Item]]]:
+        """Each split's name for files and folders, which is empty where there are none, with its items."""
+        names = folder_names({record.split for record in self.table.records}, exact=True) | {"": ""}
+        return groupby(items, lambda item: names[item.record.split])
 
 
-def write_folders(items: Iterable[Item], folder: Path, labels: list[str]) -> None:
-    names = _folder_names(labels)
-    for split, own in _by_split(items):
+Writer = Callable[[Iterable[Item], Path, Dataset], None]
+
+
+def write_folders(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
+    names = class_folders(dataset.table.classes, exact=dataset.table.labelled)
+    for split, own in dataset.by_split(items):
         (folder / split).mkdir(exist_ok=True)
         with (folder / split / "metadata.jsonl").open("w", encoding="utf-8") as metadata:
             for item in own:
-                file_name = _save(item, folder / split, names[item.facts["label"]])
-                print(json.dumps({"file_name": file_name, **item.facts}, ensure_ascii=False), file=metadata)
+                row = {"file_name": _save(item, folder / split, names[item.record.class_name])}
+                print(json.dumps(row | item.record.columns, ensure_ascii=False), file=metadata)
 
 
-def write_csv(items: Iterable[Item], folder: Path, labels: list[str]) -> None:
+def write_csv(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
     with (folder / "images.csv").open("w", encoding="utf-8-sig", newline="") as table:  # Excel needs the mark
         writer = csv.writer(table)
-        for number, item in enumerate(items):
-            if not number:
-                writer.writerow(["file", *item.facts])
-            writer.writerow([_save(item, folder, "images"), *map(_inert, item.facts.values())])
+        writer.writerow(["file", *map(_cell, dataset.table.records[0].columns)])
+        for item in items:
+            writer.writerow([_save(item, folder, "images"), *map(_cell, item.record.columns.values())])
 
 
-def write_parquet(items: Iterable[Item], folder: Path, labels: list[str]) -> None:
+def write_parquet(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
+    records, embeddings, done = dataset.table.records, dataset.embeddings, 0
+    fields = [("image", pa.struct({"bytes": pa.binary(), "path": pa.string()}))]
+    fields += [(name, pa.array([one.columns[name] for one in records]).type) for name in records[0].columns]
+    fields += [] if embeddings is None else [("embedding", pa.list_(pa.float32(), embeddings.shape[1]))]
     features = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
-    for split, own in _by_split(items):
-        rows = ({"image": {"bytes": item.content, "path": item.name}, **item.facts} for item in own)
-        tables = (
-            pa.Table.from_pylist(group, metadata=features)
-            for group in batched(rows, ROWS_A_GROUP, strict=False)
-        )
-        first = next(tables)
-        with pq.ParquetWriter(folder / f"{split or 'images'}.parquet", first.schema) as writer:
-            writer.write_table(first)
-            for table in tables:
-                writer.write_table(table)
+    schema = pa.schema(fields, metadata=features)
+    for split, own in dataset.by_split(items):
+        with pq.ParquetWriter(folder / f"{split or 'images'}.parquet", schema) as writer:
+            for group in batched(own, ROWS_A_GROUP, strict=False):
+                rows = [
+                    {"image": {"bytes": one.content, "path": one.name}} | one.record.columns for one in group
+                ]
+                if embeddings is not None:
+                    rows = [row | {"embedding": embeddings[done + at]} for at, row in enumerate(rows)]
+                writer.write_table(pa.Table.from_pylist(rows, schema))
+                done += len(rows)
 
 
-def write_webdataset(items: Iterable[Item], folder: Path, labels: list[str]) -> None:
-    for split, own in _by_split(items):
+def write_webdataset(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
+    numbers = {name: number for number, name in enumerate(filter(None, dataset.table.classes))} | {"": -1}
+    uses: Counter[str] = Counter()
+    for split, own in dataset.by_split(items):
         for shard, numbered in groupby(zip(count(), own), lambda pair: pair[0] // IMAGES_A_SHARD):
             with tarfile.open(folder / f"{split or 'images'}-{shard:06}.tar", "w") as tar:
                 for _, item in numbered:
+                    record = item.record
+                    uses[record.id] += 1
+                    key = record.id if uses[record.id] == 1 else f"{record.id}-{uses[record.id]}"
                     parts = {
                         item.suffix: item.content,
-                        "txt": item.facts["caption"].encode(),
-                        "cls": str(labels.index(item.facts["label"])).encode(),
-                        "json": json.dumps(item.facts).encode(),
+                        "txt": record.columns[dataset.table.name("caption")].encode(),
+                        "cls": str(numbers[record.class_name]).encode(),
+                        "json": json.dumps(record.columns).encode(),
                     }
                     for suffix, content in parts.items():
-                        member = tarfile.TarInfo(f"{item.facts['id']}.{suffix}")
+                        member = tarfile.TarInfo(f"{key}.{suffix}")
                         member.size = len(content)
                         tar.addfile(member, io.BytesIO(content))
 
 
-def write_html(items: Iterable[Item], folder: Path, labels: list[str]) -> None:
+def write_html(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
+    from jinja2 import Environment, PackageLoader
+
     (folder / "thumbnails").mkdir()
-    classes: dict[str, list[dict[str, object]]] = {label: [] for label in labels}
+    classes: dict[str, dict[str, object]] = {name: {} for name in dataset.table.classes}
+    days = set()
     for item in items:
-        shutil.copyfile(item.thumbnail, folder / "thumbnails" / item.thumbnail.name)
-        link = next(filter(is_web, (item.facts["page"], item.facts["url"])), None)
-        classes[item.facts["label"]].append(
-            item.facts | {"file": _save(item, folder, "images"), "link": link}
-        )
+        record = item.record
+        thumbnail = without_private_metadata(dataset.files.thumbnail(record.id).read_bytes(), "jpg")
+        (folder / "thumbnails" / f"{record.id}.jpg").write_bytes(thumbnail)
+        facts = dataset.table.facts(record, "url", "page", "caption", "author", "license", "captures")
+        link = next(filter(is_web, (facts["page"], facts["url"])), None)
+        classes[record.class_name][record.id] = facts | {"file": _save(item, folder, "images"), "link": link}
+        days |= {capture["time"][:10] for capture in facts["captures"] or ()}
     templates = Environment(loader=PackageLoader("picsense.tasks.export"), autoescape=True, trim_blocks=True)
-    templates.get_template("gallery.html.jinja").stream(classes=classes).dump(
+    page = templates.get_template("gallery.html.jinja")
+    page.stream(classes=classes, settings=dataset.settings, days=sorted(days)).dump(
         str(folder / "index.html"), "utf-8"
     )
 
@@ -106,28 +139,15 @@ WRITERS: dict[Format, Writer] = {
 }
 
 
-def _by_split(items: Iterable[Item]) -> Iterator[tuple[str, Iterator[Item]]]:
-    return groupby(items, lambda item: item.facts.get("split", ""))
-
-
 def _save(item: Item, folder: Path, subfolder: str) -> str:
     (folder / subfolder).mkdir(exist_ok=True)
     (folder / subfolder / item.name).write_bytes(item.content)
     return f"{subfolder}/{item.name}"
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a caption that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
-
-
-def _folder_names(labels: list[str]) -> dict[str, str]:
-    """Safe on every file system, and distinct even where case is not told apart."""
-    names: dict[str, str] = {}
-    for label in labels:
-        stem = "-".join(re.findall(r"[^\W_]+", label.lower()))[:LONGEST_FOLDER_NAME] or "class"
-        trials = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        names[label] = next(
-            one for one in trials if one not in names.values() and not WINDOWS_DEVICES.fullmatch(one)
-        )
-    return {label: SPLIT_WORDS.sub(lambda word: word[0].title(), name) for label, name in names.items()}
+def _cell(value: object) -> object:
+    """A spreadsheet would run a text that starts like a formula, though not a number with a sign."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
+    return f"'{value}" if is_formula and not SIGNED_NUMBER.fullmatch(str(value)) else value

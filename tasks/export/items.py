@@ -1,68 +1,71 @@
-"""The pictures and facts that every format writes."""
+"""The pictures' files, as every format writes them."""
 
+import hashlib
 import io
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import batched
 from typing import Any
 
 from picsense.storage import catalogue
 from picsense.storage.errors import PicsenseError
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.snapshots import Snapshot
-from picsense.tasks.export.selection import Chosen
+from picsense.tasks.export.metadata import without_private_metadata
+from picsense.tasks.export.records import SIZES, Record, Table
 from picsense.tasks.export.settings import ExportSettings
 from picsense.tasks.threads import in_threads
 from picsense.tasks.visual.decode import UndecodableError, decode, read_picture
 
 AT_ONCE = 64
 JPEG_QUALITY = 92
+LONGEST_SIDE = 10_000  # of a picture that must be decoded
 SUFFIXES = {"jpeg": "jpg", "png": "png", "webp": "webp", "gif": "gif"}  # what browsers and loaders both read
 
 
 @dataclass(frozen=True)
 class Item:
-    facts: dict[str, Any]
+    record: Record
     suffix: str
     content: bytes
-    thumbnail: Path
+    sha256: str
 
     @property
     def name(self) -> str:
-        return f"{self.facts['id']}.{self.suffix}"
+        return f"{self.record.id}.{self.suffix}"
 
 
-def items(snapshot: Snapshot, chosen: Sequence[Chosen], settings: ExportSettings) -> Iterator[Item]:
-    for start in range(0, len(chosen), AT_ONCE):
-        batch = chosen[start : start + AT_ONCE]
-        pairs = list(zip(batch, catalogue.images(snapshot.db, [one.id for one in batch]), strict=True))
-        yield from in_threads(lambda pair: _item(snapshot.files, settings, *pair), pairs)
+def items(snapshot: Snapshot, table: Table, settings: ExportSettings) -> Iterator[Item]:
+    ids = list({record.id for record in table.records})
+    images = {row["id"]: row for row in catalogue.images(snapshot.db, ids, "id, format, width, height")}
+    for batch in batched(table.records, AT_ONCE, strict=False):
+        yield from in_threads(lambda one: _item(snapshot.files, settings, table, one, images[one.id]), batch)
 
 
-def _item(files: PictureFiles, settings: ExportSettings, chosen: Chosen, row: dict[str, Any]) -> Item:
-    """The original's bytes, unless they must shrink or change format."""
+def _item(
+    files: PictureFiles, settings: ExportSettings, table: Table, record: Record, image: dict[str, Any]
+) -> Item:
+    """The original's pixels as they were coded, unless they must shrink or change format."""
+    suffix, side = SUFFIXES.get(image["format"]), max(image["width"], image["height"])
     try:
-        content, (width, height) = read_picture(files.original(chosen.id)), (row["width"], row["height"])
+        content = read_picture(files.original(record.id))
+        if (
+            not suffix
+            or side > (settings.size or side)
+            or (settings.format == "webdataset" and suffix != "jpg")
+        ):
+            picture, written = (
+                decode(content, min(side, settings.size or LONGEST_SIDE)).thumbnail,
+                io.BytesIO(),
+            )
+            picture.save(written, "JPEG", quality=JPEG_QUALITY, comment=b"")
+            content, suffix = written.getvalue(), "jpg"
+            size = dict(zip(map(table.name, SIZES), picture.size, strict=True))
+            record = replace(record, columns=record.columns | size)
     except UndecodableError as error:
         raise PicsenseError(
-            f"The original of {chosen.id} is {error}; restore it, or `picsense remove` it."
+            f"The original of {record.id} is {error}; restore it, or `picsense remove` it."
         ) from error
-    suffix = SUFFIXES.get(row["format"])
-    side = min(max(width, height), settings.size or 10_000)
-    if not suffix or side < max(width, height) or (settings.format == "webdataset" and suffix != "jpg"):
-        picture, written = decode(content, side).thumbnail, io.BytesIO()
-        picture.save(written, "JPEG", quality=JPEG_QUALITY, comment=b"")
-        content, suffix, (width, height) = written.getvalue(), "jpg", picture.size
-    facts = {
-        "id": chosen.id,
-        "label": chosen.label,
-        **({"split": chosen.split} if chosen.split else {}),
-        "url": row["urls"][-1],  # they are sorted, so a web address comes after a file's
-        "page": row["pages"][0] if row["pages"] else "",
-        "caption": row["caption"],
-        "license": row["license"],
-        "author": row["author"] or "",
-        "width": width,
-        "height": height,
-    }
-    return Item(facts, suffix, content, files.thumbnail(chosen.id))
+    if not settings.keep_metadata:
+        content = without_private_metadata(content, suffix)
+    return Item(record, suffix, content, hashlib.sha256(content).hexdigest())

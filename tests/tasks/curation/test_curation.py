@@ -76,3 +76,65 @@ def test_results_show_as_thumbnails_and_convert_to_pandas(demo):
     assert "&lt;b&gt;" in demo.topics()._repr_html_()
     assert set(result.to_pandas()["image"]) == set(result.images)
     assert len(demo.groups().to_pandas()) == demo.status().counts["images"]
+
+
+def test_undoing_one_change_leaves_the_later_ones(demo):
+    a, b, c = demo.search("jaguar").images[:3]
+    cats = demo.sets["cats"]
+    kept, renamed = cats.keep([a, b]), demo.edits.name_topics([1], "Mine")
+    cats.reject([b, c])
+    assert demo.undo(renamed) == "Renamed to Mine"
+    demo.undo(kept)
+    assert (cats.marks().kept, cats.marks().rejected, demo.edits.applied()) == ([], [b, c], [])
+    with pytest.raises(UsageError, match="no change"):
+        demo.undo(kept)
+    demo.undo()
+    assert list(demo.sets) == []
+
+
+def test_keeping_a_sense_again_leaves_its_rejections(demo):
+    sense, cats = demo.search("jaguar").senses[0].images, demo.sets["cats"]
+    cats.keep(sense)
+    cats.reject(sense[:2])
+    cats.keep(sense)
+    assert cats.marks().rejected == sense[:2]
+    cats.keep(sense[:1])
+    assert cats.marks().rejected == sense[1:2]
+    cats.keep(sense, overrule=True)
+    assert not cats.marks().rejected
+
+
+def test_sets_are_renamed_merged_and_moved_between(demo):
+    a, b, c, d = demo.search("jaguar").images[:4]
+    demo.sets["one"].keep([a, b])
+    demo.sets["one"].reject([c, d])
+    demo.sets["two"].keep([c])
+    with pytest.raises(UsageError, match="merge the two"):
+        demo.sets["one"].rename("two")
+    demo.sets["one"].rename("first")
+    demo.sets["first"].move([a], "two")
+    assert [(one.name, set(one.marks().kept)) for one in demo.sets] == [("first", {b}), ("two", {a, c})]
+    demo.sets["first"].merge("two")
+    [both] = (one.marks() for one in demo.sets)
+    assert (set(both.kept), both.rejected) == ({a, b, c}, [d])
+
+
+def test_names_and_bans_hold_for_every_inflection_and_go_one_by_one(demo):
+    def labels():
+        return {sense.label for sense in demo.search("jaguars").senses}
+
+    before = labels()
+    demo.edits.name_senses("jaguar", sorted(before)[:2], "Both")
+    demo.edits.name_senses("Jaguars", ["Both"], "Pair")
+    merge, name = demo.edits.applied("jaguars")
+    assert (merge.merged, merge.label, name.merged, "Pair" in labels()) == (True, "Pair", False, True)
+    demo.edits.take_back(name.id)
+    assert "Both" in labels()
+    demo.edits.take_back(merge.id)
+    assert labels() == before
+
+    demo.edits.ban("jaguar", "guitar")
+    assert demo.edits.banned("jaguars") == ["guitar"]
+    assert not any("guitar" in phrase.text for one in demo.search("jaguars").senses for phrase in one.phrases)
+    demo.edits.ban("jaguars", "guitar", False)
+    assert demo.edits.banned("jaguar") == []

@@ -1,0 +1,39 @@
+"""A user's own SQL on a snapshot, with their marks and labels beside its tables."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import duckdb
+
+from picsense.storage.database import Database, insert
+from picsense.storage.errors import UsageError
+
+USERS_TABLES = """
+    CREATE TEMP TABLE marks ("set" VARCHAR, image VARCHAR, kept BOOLEAN);
+    CREATE TEMP TABLE assigned_labels (image VARCHAR, label VARCHAR);
+    CREATE TEMP VIEW labels AS
+    SELECT id AS image, path, coalesce(assigned_labels.label, samples.label) AS label,
+           samples.label AS original_label, split
+    FROM images LEFT JOIN samples ON samples.image = id
+    LEFT JOIN assigned_labels ON assigned_labels.image = coalesce(duplicate_of, id)
+    WHERE coalesce(assigned_labels.label, samples.label, split) IS NOT NULL;
+"""
+
+
+@contextmanager
+def answering(
+    db: Database, query: str, marks: Mapping[str, list[object]], labels: Mapping[str, str]
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """The query's result. A read-only database would still let COPY write files, so only queries are run."""
+    with db.cursor() as own:
+        try:
+            # A PIVOT is preceded by a statement that DuckDB made itself, and which has no text.
+            kinds = [statement.type for statement in own.extract_statements(query) if statement.query]
+            if not query.strip() or kinds not in ([], [duckdb.StatementType.SELECT]):
+                raise UsageError("The collection is read-only; give one query, such as SELECT * FROM images.")
+            own.execute(USERS_TABLES)
+            insert(own, "marks", marks)
+            insert(own, "assigned_labels", {"image": list(labels), "label": list(labels.values())})
+            yield own.sql(query)
+        except duckdb.Error as error:
+            raise UsageError(str(error).partition("\n\nLINE")[0].strip()) from error
