@@ -14,8 +14,7 @@ from typing import cast
 
 from prefect import get_run_logger
 from prefect.blocks.system import Secret
-from prefect.states import Completed, Failed, State
-from prefect.utilities.annotations import allow_failure
+from prefect.states import Completed, Failed, Pending, State
 
 from picsense.crawler.addresses import is_web, origin_of
 from picsense.crawler.job import Job, Scope
@@ -45,7 +44,7 @@ class Crawl:
     inbox: Inbox
     job: Job
     described: set[Path] = field(default_factory=set)
-    task: State | None = None
+    task: State = field(default_factory=Pending)
     outcome: Outcome = field(default_factory=Outcome)
     ended: bool = False
     """It was read to its end, even if that end was an error."""
@@ -75,13 +74,15 @@ def read_sources(
             draft.when_published(crawl.inbox.close)
             for note in reading.notes:
                 get_run_logger().warning("%s", note)
-            get_run_logger().info("%s pages, files and downloads.", f"{reading.read:,}")
+            get_run_logger().info("Pages, files and downloads read: %s.", f"{reading.read:,}")
             return Completed(name="Completed" if reading.state == "complete" else reading.state.title())
 
         tasks = []
         for crawl in filter(lambda crawl: crawl.ended, crawls):
             features = step("features", crawl.job.source)(lambda crawl=crawl: take_in(crawl))
-            tasks.append(features(wait_for=[allow_failure(crawl.task)], return_state=True))
+            # What a failed crawl did read is taken in too, so its edge is drawn from a state that blocks nothing.
+            crawled = Completed(state_details=crawl.task.state_details)
+            tasks.append(features(wait_for=[crawled], return_state=True))
             tasks[-1].result()
     return readings, tasks
 
