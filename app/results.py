@@ -1,6 +1,6 @@
 """What a collection answers. The CLI's `--json` and the web API are these records, field for field."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -119,12 +119,16 @@ class SearchResult(Pictured):
     other: list[str]
     suggestion: str | None = None
     """The query respelt, if the index lacks one of its words."""
+    mentions: list[str] = field(default_factory=list)
+    """The best of the images that only lie near the query's words. They are no results."""
+    total_mentions: int = 0
 
     @classmethod
     def of(cls, query: str, retrieved: Retrieved, senses: list[Sense], suggestion: str | None = None) -> Self:
         placed = {image for sense in senses for image in sense.images}
         other = [image for image in retrieved.images if image not in placed]
-        return cls(query, retrieved.total, retrieved.images, senses, other, suggestion)
+        mentions = retrieved.mentions, retrieved.total_mentions
+        return cls(query, retrieved.total, retrieved.images, senses, other, suggestion, *mentions)
 
     def _rows(self) -> Rows:
         return [*((sense.label, sense.images) for sense in self.senses), ("Other", self.other)]

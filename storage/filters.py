@@ -1,78 +1,138 @@
-"""The query language's filters, as conditions on the catalogue."""
+"""The query language's filters: which images pass one, whether it is a mistake, and which values there are."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import Database, Row, arrays, column, rows
+from picsense.storage.database import Database, Row, column, listed
 from picsense.storage.errors import UsageError
+from picsense.storage.fields import ALIASES, COLUMN, FIELDS, Field, did_you_mean
 
-SHOWN = "duplicate_of IS NULL"
-# Each value is bound to $1. A family is on the sites of all its copies, and has its best copy's other traits.
-CONDITIONS = {
-    "site": "len(list_filter(sites, lambda site: within(site, lower($1)))) > 0",
-    "shape": f"{SHOWN} AND shape = lower($1)",
-    "colour": f"{SHOWN} AND colour = replace(lower($1), 'gray', 'grey')",
-    "format": f"{SHOWN} AND lower(format) = replace(lower($1), 'jpg', 'jpeg')",
-    "license": f"{SHOWN} AND starts_with(plain_name(license) || ' ', plain_name($1) || ' ')",
-    "flag": f"{SHOWN} AND list_contains(flags, lower($1))",
-    "topic": "id IN (SELECT image FROM topic_images WHERE topic::VARCHAR = $1)",
+MOST_LISTED = 8
+MOST_COLUMN_VALUES = 50  # a column with more holds names or measures, and makes no list of choices
+MEANT = {
+    "size": "width:>800",
+    "type": "format:png",
+    "ext": "format:png",
+    "year": "date:2020",
+    "class": "label:cat",
 }
-# For filters that compare: what is compared, and the form of the value.
-COMPARED = {
-    "width": ("width {} $1::INTEGER", r"\d{1,9}", "a number of pixels, as in width:>800"),
-    "height": ("height {} $1::INTEGER", r"\d{1,9}", "a number of pixels, as in height:<=600"),
-    "date": (
-        "left(date, length($1)) {} $1",
-        r"\d{4}(?:-\d\d){0,2}",
-        "a year, month or day, as in date:>=2020-05",
-    ),
-}
-ALIASES = {"color": "colour", "licence": "license"}
-FILTER_NAMES = (*CONDITIONS, *COMPARED, *ALIASES)
-FACETS = {"site": "unnest(sites)", "flag": "unnest(flags)"} | {
-    name: name for name in ("shape", "colour", "format", "license")
-}
+
+type Assigned = Mapping[str, str | None]
+"""The labels that the user has given to images, by id."""
 
 
 @dataclass(frozen=True)
 class Filter:
     name: str
     value: str
+    operator: str = "="
+    own: bool = False
+    """It names one of the user's columns."""
 
-    def condition(self) -> tuple[str, str]:
-        """SQL, and the value to bind."""
-        name = ALIASES.get(self.name, self.name)
-        if name in CONDITIONS:
-            return CONDITIONS[name], self.value
-        comparison, form, example = COMPARED[name]
-        if not (match := re.fullmatch(f"([<>]?=?)({form})", self.value, re.ASCII)):
-            raise UsageError(f"{name}: takes {example}.")
-        return f"{SHOWN} AND {comparison.format(match[1] or '=')}", match[2]
+    @classmethod
+    def read(cls, name: str, typed: str) -> Self:
+        """A name in quotes is the user's column even where a built-in filter has it."""
+        builtin = ALIASES.get(name.lower(), name.lower())
+        field = FIELDS.get(builtin, COLUMN)
+        operator, value = re.findall("([<>]?=?)(.*)" if field.ordered else "()(.*)", typed, re.DOTALL)[0]
+        if not (value := value.strip('"')):
+            raise UsageError(f"{name}: needs a value after it.")
+        try:
+            value = field.read(value)
+        except ValueError as error:
+            raise UsageError(f"{builtin}: takes {error}.") from error
+        own = field is COLUMN
+        return cls(name.strip('"') if own else builtin, value, operator or "=", own)
+
+    @property
+    def field(self) -> Field:
+        return COLUMN if self.own else FIELDS[self.name]
 
 
-def passing(db: Database, wanted: Filter) -> NDArray[np.int32]:
-    """The entries that pass a filter."""
-    condition, bound = wanted.condition()
-    return arrays(db, f"SELECT entry FROM images WHERE {condition}", bound)[0]
+def passing(db: Database, wanted: Filter, assigned: Assigned) -> NDArray[np.int32]:
+    """The entries that pass a filter, some of them more than once."""
+    sql = f"SELECT entry FROM ({wanted.field.values}) WHERE {wanted.field.test.format(wanted.operator)}"
+    return np.asarray(_execute(db, sql, wanted.name, assigned, value=wanted.value).fetchnumpy()["entry"])
+
+
+def check(db: Database, wanted: Filter, assigned: Assigned) -> None:
+    """Refuse a filter whose name or value the collection does not have, as it would pass nothing in silence."""
+    name, field = wanted.name, wanted.field
+    if wanted.own and name not in (columns := own_columns(db)):
+        names = [*FIELDS, *columns]
+        hint = f" (try {MEANT[name.lower()]})" if name.lower() in MEANT else did_you_mean(name, names)
+        raise UsageError(
+            f"There is no filter {name}:{hint}. The filters are {', '.join(names)}; "
+            "to search for these words, put them in quotes."
+        )
+    if re.fullmatch(field.expected, wanted.value, re.IGNORECASE) or len(passing(db, wanted, assigned)):
+        return
+    values = [value for value, _ in _counts(db, field, name, assigned, None, 10_000)]
+    if wanted.operator != "=" and any(_is_number(value) == _is_number(wanted.value) for value in values):
+        return
+    some = ", ".join(values[:MOST_LISTED]) + ", …" * (len(values) > MOST_LISTED)
+    there = (
+        f"there {'are' if len(values) > 1 else 'is'} {some}" if values else "none has any, so leave it out"
+    )
+    raise UsageError(f"No image has the {name} {wanted.value}{did_you_mean(wanted.value, values)}; {there}.")
+
+
+def own_columns(db: Database) -> list[str]:
+    sql = "SELECT DISTINCT unnest(json_keys(columns)) FROM appearances WHERE columns IS NOT NULL ORDER BY 1"
+    return column(db, sql)
+
+
+def facets(
+    db: Database, assigned: Assigned | None = None, entries: Sequence[int] | None = None, most: int = 100
+) -> dict[str, list[Row]]:
+    """Each filter's commonest values among some entries, or all, with their counts. A key is typed as it stands."""
+    assigned = assigned or {}
+    found = {
+        name: _counts(db, field, name, assigned, entries, most)
+        for name, field in FIELDS.items()
+        if field.listed
+    }
+    for name in own_columns(db):
+        values = _counts(db, COLUMN, name, assigned, entries, MOST_COLUMN_VALUES + 1)
+        if name.lower() not in FIELDS and 0 < len(values) <= MOST_COLUMN_VALUES and values[0][1] > 1:
+            found[name if re.fullmatch(r"[a-zA-Z_][\w.-]*", name) else f'"{name}"'] = values
+    return {
+        name: [{"value": value, "count": count} for value, count in pairs] for name, pairs in found.items()
+    }
+
+
+def _counts(
+    db: Database, field: Field, name: str, assigned: Assigned, entries: Sequence[int] | None, most: int
+) -> list[tuple[str, int]]:
+    among = "" if entries is None else "AND entry IN (SELECT unnest($entries::INTEGER[]))"
+    sql = f"""SELECT {field.facet} AS choice, count(DISTINCT entry) AS count FROM ({field.values})
+        WHERE value IS NOT NULL {among} GROUP BY choice ORDER BY count DESC, choice LIMIT {most}"""
+    return _execute(db, sql, name, assigned, entries=listed(entries or [])).fetchall()
+
+
+def _execute(db: Database, sql: str, name: str, assigned: Assigned, **bound: Any) -> Database:
+    """DuckDB refuses a parameter that the statement does not use."""
+    bound |= {"column": "/" + name.replace("~", "~0").replace("/", "~1"), "assigned": json.dumps(assigned)}
+    return db.execute(sql, {key: content for key, content in bound.items() if f"${key}" in sql})
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]*\.?[0-9]+(e-?[0-9]+)?", text))
 
 
 def fit_for_export(
     db: Database, ids: list[str], licenses: Sequence[str], without: Sequence[str]
 ) -> list[str]:
     """Those of the images, retired ones too, that have one of the licences, if any is named, and none of the flags."""
-    sql = f"""SELECT id FROM catalogue WHERE id IN (SELECT unnest($2::VARCHAR[]))
+    sql = """SELECT id FROM catalogue WHERE id IN (SELECT unnest($2::VARCHAR[]))
         AND NOT list_has_any(flags, $3::VARCHAR[])
-        AND CASE lower($1) WHEN '' THEN true WHEN 'known' THEN license != 'unknown' ELSE {CONDITIONS["license"]} END"""
+        AND CASE lower($1) WHEN '' THEN true WHEN 'known' THEN license != 'unknown'
+        ELSE starts_with(plain_name(license) || ' ', plain_name($1) || ' ') END"""
     fit = {image for name in licenses or [""] for image in column(db, sql, name, ids, list(without))}
     return [image for image in ids if image in fit]
-
-
-def facets(db: Database, most: int = 30) -> dict[str, list[Row]]:
-    """For each filter that takes a name, its commonest values with their counts."""
-    sql = "SELECT value, count(*) AS count FROM (SELECT {} AS value FROM images WHERE {}) GROUP BY value"
-    order = " HAVING value IS NOT NULL ORDER BY count DESC, value LIMIT ?"
-    return {name: rows(db, sql.format(values, SHOWN) + order, most) for name, values in FACETS.items()}

@@ -42,6 +42,11 @@ def search(
         if result.images:
             say("\nBest matches")
             _show_images(opened, result.images[:SHOWN_IMAGES])
+        if result.total_mentions:
+            near = counted(result.total_mentions, "mention")
+            say(
+                f"\n{near}: pictures that only lie near the words. Add mentions:yes to the query to take them in."
+            )
 
     answer(opened.search(" ".join(query), limit), as_json, show)
 

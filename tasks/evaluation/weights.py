@@ -10,7 +10,6 @@ from picsense.storage.snapshots import Snapshot
 from picsense.tasks.evaluation.scores import FOLDS, Figure, Findings, precisions
 from picsense.tasks.index.links import block_weights
 from picsense.tasks.search.matching import Index
-from picsense.tasks.search.query import Words
 from picsense.tasks.text.words import BREAK, split_words
 from picsense.tasks.vectors import Floats, Indices, Mask
 
@@ -70,7 +69,8 @@ def mean_average_precision(trials: Sequence[Trial], weights: Floats) -> float:
 def _trial(index: Index, label: str, relevant: Indices) -> Trial:
     words = [word for word in split_words(label) if word != BREAK and not index.lexicon.is_stop_word(word)]
     ntf = sum(
-        (index.block_frequencies(Words((word,))) for word in words), np.zeros((index.size, len(BLOCKS)))
+        (index.written.block_frequencies(index.lexicon.terms([word])) for word in words),
+        np.zeros((index.size, len(BLOCKS))),
     )
     matching = np.flatnonzero(ntf.any(axis=1))
     return ntf[matching], np.isin(matching, relevant), len(relevant)

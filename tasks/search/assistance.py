@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from picsense.storage import catalogue, postings
 from picsense.storage.records import BLOCKS
@@ -11,12 +12,18 @@ from picsense.tasks.search.query import Query, wanted_words
 MOST_CORRECTIONS = 3
 PARAGRAPHS_A_BLOCK = 2
 EXCERPT_CHARACTERS = 240
+WRITTEN = (BLOCKS[0], "ocr", *BLOCKS[1:])
+
+type Kind = Literal["shows", "text", "ocr", "mention"]
+KINDS: dict[str, Kind] = {"label": "text", "ocr": "ocr"}
 
 
 @dataclass(frozen=True)
 class Reason:
-    """Words of the query, as one of an image's blocks spells them."""
+    """Words of the query that a picture shows, or as one of its blocks spells them."""
 
+    kind: Kind
+    """A mention lies near the picture, and does not make it a result."""
     block: str
     words: list[str]
     text: str
@@ -47,15 +54,16 @@ def did_you_mean(index: Index, text: str, query: Query) -> str | None:
 def why_matched(index: Index, entry: int, query: Query) -> list[Reason]:
     """Nearest block first."""
     asked = set(index.lexicon.terms(wanted_words(query)))
-    by_block: dict[str, list[Reason]] = {block: [] for block in BLOCKS}
+    by_block: dict[str, list[Reason]] = {block: [] for block in WRITTEN}
     told: set[str] = set()
-    for block, text, words in sorted(
-        catalogue.block_words(index.store.db, entry), key=lambda row: BLOCKS.index(row[0])
-    ):
+    paragraphs = [row for row in catalogue.block_words(index.store.db, entry) if row[0] in WRITTEN]
+    for block, text, words in sorted(paragraphs, key=lambda row: WRITTEN.index(row[0])):
         hits = [word for word, term in zip(words, index.lexicon.terms(words), strict=True) if term in asked]
         if hits and text not in told:
             told.add(text)
-            by_block[block].append(Reason(block, list(dict.fromkeys(hits)), _excerpt(text, hits[0])))
+            by_block[block].append(
+                Reason(KINDS.get(block, "mention"), block, list(dict.fromkeys(hits)), _excerpt(text, hits[0]))
+            )
     return [reason for reasons in by_block.values() for reason in reasons[:PARAGRAPHS_A_BLOCK]]
 
 

@@ -1,7 +1,7 @@
 """HiCluster's hierarchy: senses, their key phrases, and each phrase's visual groups."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,6 @@ from picsense.tasks.visual.groups import group_images
 
 DEFAULT_LIMIT = 1000
 LARGEST_LIMIT = 20_000
-FEWEST_CLOSE = 10  # with fewer close matches than this, the distant ones are organised too
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,13 @@ class Sense:
 
 @dataclass(frozen=True)
 class Retrieved:
-    """A query's ranked images. `results` describes the leading ones, which are to be organised."""
+    """A query's best images, which `results` describes, and the best of those that only lie near its words."""
 
     images: list[str]
     total: int
     results: Results
+    mentions: list[str] = field(default_factory=list)
+    total_mentions: int = 0
 
 
 def retrieve(
@@ -65,25 +66,24 @@ def retrieve(
     banned: frozenset[str] = frozenset(),
     senses: int | None = None,
 ) -> Retrieved:
-    """A picture that matches only somewhere else on its page says nothing of the query's senses."""
     if not 1 <= limit <= LARGEST_LIMIT:
         raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
     ranking = index.rank(query, limit)
     entries = postings.entries(index.store.db, ranking.entries)
-    count = ranking.close if ranking.close >= FEWEST_CLOSE else len(entries.images)
     results = Results(
         query=wanted_words(query),
-        ids=entries.images[:count],
-        passages=Passages(entries.words[:count], entries.codes[:count]),
+        ids=entries.images,
+        passages=Passages(entries.words, entries.codes),
         lexicon=index.lexicon,
-        meanings=unit(entries.meanings[:count]) if entries.meanings.size else None,
-        looks=unit(entries.looks[:count]) if entries.looks.size else None,
+        meanings=unit(entries.meanings) if entries.meanings.size else None,
+        looks=unit(entries.looks) if entries.looks.size else None,
         banned=banned,
         senses=senses,
-        usual=index.background.besides(ranking.entries[:count]),
+        usual=index.background.besides(ranking.entries),
         salience_weights=index.salience_weights,
     )
-    return Retrieved(entries.images, ranking.total, results)
+    mentioning = index.neighbours.images(np.array(ranking.mentions, np.intp))
+    return Retrieved(entries.images, ranking.total, results, mentioning, ranking.total_mentions)
 
 
 def find_groups(results: Results, senses: list[FoundSense]) -> list[Sense]:

@@ -1,41 +1,55 @@
 """The query language: words, "phrases", AND, OR, NOT or -, brackets, and filters such as width:>800."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from picsense.storage.errors import UsageError
-from picsense.storage.filters import FILTER_NAMES, Filter
-from picsense.tasks.text.words import BREAK, split_words
+from picsense.storage.fields import FILTER_NAMES
+from picsense.storage.filters import Filter
+from picsense.tasks.text.words import BREAK, join_words, split_words
 
 LONGEST_QUERY = 1000
-GRAMMAR = rf"""
+GRAMMAR = r"""
     ?either: both (_OR both)*
-    ?both: part (_AND? part)*
+    ?both: run (_AND run)*
+    ?run: part+
     ?part: _NOT part -> without
         | "(" either ")"
         | FILTER -> filter
         | PHRASE -> phrase
         | WORD -> word
-    _OR.3: /OR(?![^\s()"])/
-    _AND.3: /AND(?![^\s()"])/
-    _NOT.3: /NOT(?![^\s()"])|-(?=[^\s)-])/
-    FILTER.2: /(?i:{"|".join(FILTER_NAMES)}):("[^"]*"|[^\s()"]+)/
+    _OR.3: /OR(?![^\s()"])|\|\|?/
+    _AND.3: /AND(?![^\s()"])|&&/
+    _NOT.3: /NOT(?![^\s()"])|[-!](?=[^\s)!-])/
+    FILTER.2: /([a-zA-Z_][\w.-]*|"[^"]+"):(?!:|\/\/)([<>]?=?"[^"]*"|[^\s()"]+)/
     PHRASE: /"[^"]*"/
-    WORD: /[^\s()"]+/
+    WORD: /[^\s()"|]+/
     %ignore /\s+/
 """
-STRAIGHT_QUOTES = str.maketrans("“”„", '"""')  # as phones and word processors type them
+# As phones, word processors and East Asian keyboards type them.
+PLAIN_MARKS = str.maketrans("“”„«»＂（）：–−", '""""""():--')
+MENTIONS = "mentions"
+QUOTED = '"[^"]*"'
+NEGATION = re.compile(r"(?<![^\s(])(?!NOT)(?i:not|without|except)(?=\s+[^\s)])")
+DISJUNCTION = re.compile(r"(?<=\S\s)(?:or|Or)(?=\s+[^\s)])")
+WILDCARD = re.compile(r"\w\*|\*\w")
 
 
 @dataclass(frozen=True)
 class Words:
-    """A bare word, or a quoted phrase, whose words must stand next to each other."""
+    """Bare words, which describe a picture or stand anywhere in its text; or a quoted phrase, written just so."""
 
     words: tuple[str, ...]
     quoted: bool = False
+
+    @property
+    def text(self) -> str:
+        return join_words(self.words)
 
 
 @dataclass(frozen=True)
@@ -53,27 +67,45 @@ class Not:
     part: Query
 
 
-Query = Words | Filter | And | Or | Not
+@dataclass(frozen=True)
+class Mentions:
+    """A whole query, whose mentions count as results, or take their place."""
+
+    part: Query
+    only: bool = False
 
 
-def parse(text: str) -> Query:
+Query = Words | Filter | And | Or | Not | Mentions
+
+
+def parse(text: str, columns: Collection[str] = ()) -> Query:
+    """`columns` are the user's own, which may be typed as loosely as the built-in filters."""
     if len(text) > LONGEST_QUERY:
         raise UsageError(f"The query has {len(text):,} characters; the limit is {LONGEST_QUERY:,}.")
+    text = _as_meant(text.translate(PLAIN_MARKS), (*FILTER_NAMES, MENTIONS, *columns))
+    text, mentions = _without_mentions(text)
     try:
-        query = _parser().parse(text.translate(STRAIGHT_QUOTES)) if text.strip() else None
+        query = _parser().parse(text) if text.strip() else None
     except UnexpectedCharacters as error:
         raise UsageError('A quote in the query is not closed; add a ".') from error
     except UnexpectedToken as error:
         raise UsageError(_complaint(text, error.token)) from error
     if query is None:
         raise UsageError("The query has no words; give a word, a phrase or a filter.")
-    return query  # type: ignore[return-value]  # Lark's types do not know of the transformer
+    built = cast("Query", query)  # Lark's types do not know of the transformer
+    return built if mentions == "no" else Mentions(built, only=mentions == "only")
+
+
+def with_mentions(text: str) -> str:
+    return f"{text} {MENTIONS}:yes"
 
 
 def wanted(query: Query) -> Iterator[Words]:
     """The words and phrases that are asked for, rather than ruled out."""
     if isinstance(query, Words):
         yield query
+    elif isinstance(query, Mentions):
+        yield from wanted(query.part)
     elif isinstance(query, And | Or):
         for part in query.parts:
             yield from wanted(part)
@@ -81,6 +113,52 @@ def wanted(query: Query) -> Iterator[Words]:
 
 def wanted_words(query: Query) -> list[str]:
     return [word for words in wanted(query) for word in words.words]
+
+
+def filters_of(query: Query) -> Iterator[Filter]:
+    match query:
+        case Filter():
+            yield query
+        case Not(part) | Mentions(part):
+            yield from filters_of(part)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from filters_of(part)
+
+
+def _as_meant(text: str, names: Collection[str]) -> str:
+    """Mend the slips that have one reading, such as `width > 400`, and refuse those that have two."""
+    name = "|".join(map(re.escape, names))
+    loose = re.compile(rf"(?<![^\s(!-])({name})\s*(?:[:=]|(?=[<>]))\s*([<>]?=?)\s*", re.IGNORECASE)
+    pieces = re.split(f"({QUOTED})", text)
+    for place in range(0, len(pieces), 2):
+        bare = loose.sub(r"\1:\2", pieces[place])
+        before, after = '"' * (place > 0), '"' * (place < len(pieces) - 1)
+        framed = before + bare + after
+        if negation := NEGATION.search(framed):
+            raise UsageError(
+                f"To leave something out, write NOT in place of “{negation[0]}”; "
+                "to search for the word itself, put its phrase in quotes."
+            )
+        if WILDCARD.search(bare):
+            raise UsageError("A query has no wildcards; give whole words, which match in any inflection.")
+        if empty := re.search(rf"(?<![^\s(!-])({name}):(?:\)|$)", framed, re.IGNORECASE):
+            raise UsageError(f"{empty[1]}: needs a value after it.")
+        pieces[place] = DISJUNCTION.sub("OR", framed).removeprefix(before).removesuffix(after)
+    return "".join(pieces)
+
+
+def _without_mentions(text: str) -> tuple[str, str]:
+    """`mentions:` holds for the whole query, wherever it stands."""
+    asked = "no"
+    for found in re.finditer(
+        rf"{QUOTED}|(?<![^\s(])([-!]|NOT\s+)?{MENTIONS}:([^\s()]*)", text, re.IGNORECASE
+    ):
+        if found[2] is not None:
+            if found[1] or (asked := found[2].lower()) not in ("yes", "no", "only"):
+                raise UsageError(f"Write {MENTIONS}:yes, {MENTIONS}:only or {MENTIONS}:no.")
+            text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+    return text, asked
 
 
 def _complaint(text: str, token: Token) -> str:
@@ -110,20 +188,23 @@ class _Builder(Transformer[Token, Query | None]):
     def both(self, *parts: Query | None) -> Query | None:
         return _joined(And, parts)
 
+    def run(self, *parts: Query | None) -> Query | None:
+        """Bare words with no operator between them describe one thing."""
+        bare = [part for part in parts if isinstance(part, Words) and not part.quoted]
+        words = tuple(word for part in bare for word in part.words)
+        return _joined(And, (Words(words) if words else None, *(part for part in parts if part not in bare)))
+
     def without(self, part: Query | None) -> Query | None:
         return part and Not(part)
 
     def filter(self, token: Token) -> Filter:
-        name, _, value = token.partition(":")
-        found = Filter(name.lower(), value.strip('"'))
-        found.condition()  # refuses a malformed value now, before any work is done
-        return found
+        return Filter.read(*re.findall(f"({QUOTED}|[^:]+):(.*)", token, re.DOTALL)[0])
 
     def phrase(self, token: Token) -> Words | None:
         return Words(words, quoted=True) if (words := _words(token)) else None
 
-    def word(self, token: Token) -> Query | None:
-        return _joined(And, tuple(Words((word,)) for word in _words(token)))
+    def word(self, token: Token) -> Words | None:
+        return Words(words) if (words := _words(token)) else None
 
 
 @cache

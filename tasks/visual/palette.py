@@ -3,31 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from picsense.storage.fields import COLOURS
 from picsense.tasks.visual.compiled import compiled
 from picsense.tasks.visual.paper import hsv
 
-NAMES = (
-    "black",
-    "grey",
-    "white",
-    "brown",
-    "red",
-    "orange",
-    "yellow",
-    "green",
-    "teal",
-    "blue",
-    "purple",
-    "pink",
-)
-BLACK, GREY, WHITE, BROWN, RED, ORANGE, YELLOW, GREEN, TEAL, BLUE, PURPLE, PINK = range(len(NAMES))
+BLACK, GREY, WHITE, BROWN, RED, ORANGE, YELLOW, GREEN, TEAL, BLUE, PURPLE, PINK = range(len(COLOURS))
 HUE_ENDS = (15, 42, 68, 160, 190, 255, 300, 345)  # degrees; red to pink, and then red again
 NEUTRAL_VOTE = 0.06  # people name a picture after its subject, not after a white or grey ground
 MONOCHROME_SPREAD = 12  # levels between a pixel's channels
 
 
 def main_colour(colours: NDArray[np.uint8]) -> str:
-    return NAMES[_votes(colours[::2, ::2]).argmax()]
+    return COLOURS[_votes(colours[::2, ::2]).argmax()]
 
 
 @compiled
@@ -42,7 +29,7 @@ def is_monochrome(colours: NDArray[np.uint8]) -> bool:
 @compiled
 def _votes(colours: NDArray[np.uint8]) -> NDArray[np.float64]:
     """Each pixel votes for its name; vivid and central pixels count for more."""
-    votes = np.zeros(len(NAMES))
+    votes = np.zeros(len(COLOURS))
     height, width = colours.shape[:2]
     for y in range(height):
         for x in range(width):

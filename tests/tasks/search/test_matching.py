@@ -55,7 +55,7 @@ def test_boolean_queries_agree_with_brute_force(collection):
         ("cat -license:unknown", {0, 1}),
         ("width:<162", {0, 1}),
         ("cat format:png shape:landscape width:161", {1}),
-        ("site:'; DROP TABLE terms; --", set()),
+        ("cat -flag:blank", {0, 1, 2}),
     ],
 )
 def test_finds(collection, query, expected):

@@ -1,0 +1,96 @@
+"""Matching words against the text that is written with, or in, each picture."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from picsense.storage import postings
+from picsense.storage.draft import Draft
+from picsense.storage.records import BLOCKS
+from picsense.storage.snapshots import Snapshot
+from picsense.tasks.index.links import Links, block_weights
+from picsense.tasks.vectors import Mask
+
+LEAST_WEIGHT = 1e-3  # a block that has learnt a weight of 0 still matches
+OWN_FIELDS = ("label", "ocr")
+
+
+@dataclass(frozen=True)
+class Matches:
+    """One value an entry in each array."""
+
+    found: Mask
+    """The results: pictures that show the thing, or whose own text names it."""
+    near: Mask
+    """The results, and the pictures that only lie near the words."""
+    scores: NDArray[np.float32]
+
+    @classmethod
+    def unscored(cls, found: Mask) -> Self:
+        return cls(found, found, np.zeros(len(found), np.float32))
+
+    @property
+    def mentions(self) -> Mask:
+        return self.near & ~self.found
+
+    def __and__(self, other: Matches) -> Matches:
+        near = self.near & other.near
+        return Matches(self.found & other.found, near, (self.scores + other.scores) * near)
+
+    def __or__(self, other: Matches) -> Matches:
+        return Matches(self.found | other.found, self.near | other.near, self.scores + other.scores)
+
+
+class WrittenText:
+    """Tags are left out: nobody wrote them, and a picture's embedding says more."""
+
+    def __init__(self, store: Draft | Snapshot) -> None:
+        self._store = store
+        self._links = links = Links(store.db)
+        weights = {field: max(weight, LEAST_WEIGHT) for field, weight in block_weights(store.db).items()}
+        del weights["tags"]
+        self.size = links.entries
+        self._page_entries = links.block_entries({"page": weights.pop("page")})
+        self._own_entries = links.block_entries({field: weights.pop(field) for field in OWN_FIELDS})
+        self._near_entries = links.block_entries(weights)
+
+    def match(self, terms: list[str], images: int) -> Matches:
+        """Where these terms stand in a row, among so many images."""
+        counts, ttf = self._block_counts(terms), np.zeros(self.size, np.float32)
+        np.add.at(ttf, *_spread(self._own_entries, *counts))
+        own = ttf > 0
+        np.add.at(ttf, *_spread(self._near_entries, *counts))
+        idf = np.log1p(images / max(int(np.count_nonzero(ttf)), 1))
+        np.add.at(ttf, *_spread(self._page_entries, *counts))
+        return Matches(own, ttf > 0, np.sqrt(ttf) * np.float32(idf))
+
+    def block_frequencies(self, terms: list[str]) -> NDArray[np.float32]:
+        """(entries, BLOCKS): the ntf of which ttf is the weighted sum."""
+        ntf, counts = np.zeros((len(BLOCKS), self.size), np.float32), self._block_counts(terms)
+        for row, block in zip(ntf, BLOCKS, strict=True):
+            np.add.at(row, *_spread(self._links.block_entries({block: 1}), *counts))
+        return ntf.T
+
+    def _block_counts(self, terms: list[str]) -> tuple[NDArray[np.integer], NDArray[np.float32]]:
+        paragraphs = np.unique(self._occurrences(terms), return_counts=True)
+        return _spread(self._links.paragraph_blocks, *paragraphs)
+
+    def _occurrences(self, terms: list[str]) -> NDArray[np.int64]:
+        """The paragraph of each place at which the terms stand in a row."""
+        starts = []
+        for offset, term in enumerate(terms):
+            paragraph, position = postings.occurrences(self._store.db, term)
+            starts.append((paragraph.astype(np.int64) << 32) + position - offset)
+        return reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), starts) >> 32
+
+
+def _spread(
+    matrix: csr_array, rows: NDArray[np.integer], amounts: NDArray[np.number]
+) -> tuple[NDArray[np.integer], NDArray[np.float32]]:
+    """The columns and values of amounts @ matrix[rows], not yet summed, whatever the matrix's width."""
+    taken = matrix[rows]
+    return taken.indices, taken.data * np.repeat(amounts, np.diff(taken.indptr)).astype(np.float32)
