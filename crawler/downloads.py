@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,13 +10,14 @@ from http import HTTPStatus
 
 from scrapy.http import Response
 
-from picsense.crawler.http.fetcher import Fetcher, referring
+from picsense.crawler.http.fetcher import REDIRECTED, Fetcher, referring
 from picsense.crawler.http.headers import check_opt_outs, robots_directives, version_of
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
 from picsense.crawler.output import Output
+from picsense.crawler.pages.pictures import heaviest
 from picsense.crawler.scope import image_limit_note
-from picsense.crawler.sniffing import is_html
+from picsense.crawler.sniffing import other_than_picture
 from picsense.storage.known import Known
 from picsense.storage.records import Download, Unchanged
 
@@ -33,6 +35,9 @@ class Downloads:
         self._job, self._known, self._output, self._fetcher, self._tasks = job, known, output, fetcher, tasks
         self._seen: set[int] = set()  # hashes take a fraction of the addresses' room
         self._failed: set[int] = set()
+        self._sizes: dict[str, int] = {}
+        """Of the files in contests, so that a placeholder on many pages is fetched once."""
+        self.winners: dict[tuple[str, ...], str] = {}
         self._waiting = 0
         self._one_ended = asyncio.Event()
         self.taken = 0
@@ -52,6 +57,18 @@ class Downloads:
             self._waiting += 1
             self._tasks.create_task(self._download(url, page, stored.version if stored else None, response))
 
+    async def take_heaviest(self, contest: tuple[str, ...], page: str) -> None:
+        """Of the file that a page shows and its rivals, take the real picture, and name it in `winners`."""
+        if contest in self.winners:
+            return
+        settled = next((url for url in contest[1:] if url in self._known.downloads or url in self), None)
+        self.winners[contest] = settled or contest[0]
+        if settled:
+            await self.take(settled, page)
+        elif await self._has_room():
+            self._waiting += 1
+            self._tasks.create_task(self._hold(contest, page))
+
     async def settle(self) -> None:
         while self._waiting:
             await self._wait_for_one()
@@ -63,17 +80,18 @@ class Downloads:
         return hash(url) in self._failed
 
     async def _claim(self, address: str) -> bool:
-        if address in self:
+        if address in self or not await self._has_room() or address in self:
             return False
+        self._seen.add(hash(address))
+        return True
+
+    async def _has_room(self) -> bool:
         limit = self._job.scope.max_images or float("inf")
         # At the limit, a download under way may yet fail and leave its place to this one.
         while self._waiting >= WAITING_DOWNLOADS or (self._waiting and self.taken + self._waiting >= limit):
             await self._wait_for_one()
-        if self.taken >= limit:
-            self.cut_short = True
-            return False
-        self._seen.add(hash(address))
-        return True
+        self.cut_short |= self.taken >= limit
+        return self.taken < limit
 
     async def _wait_for_one(self) -> None:
         self._one_ended.clear()
@@ -94,6 +112,30 @@ class Downloads:
             self._output.write(refusal.skip(url))
             if refusal.gone or url not in self._known.downloads:
                 self._failed.add(hash(url))
+        self._end_one()
+
+    async def _hold(self, contest: tuple[str, ...], page: str) -> None:
+        responses = await asyncio.gather(*(self._weigh(url, page) for url in contest))
+        winner = self.winners[contest] = heaviest(list(contest), self._sizes.__getitem__)
+        if winner in self:
+            self._end_one()
+        else:
+            self._seen.add(hash(winner))
+            await self._download(winner, page, None, responses[contest.index(winner)])
+
+    async def _weigh(self, url: str, page: str) -> Response | None:
+        if url in self._sizes:
+            return None
+        try:
+            response = await self._fetcher.get(url, ACCEPT_PICTURES | referring(page))
+        except Refusal as refusal:
+            # It may be the photo. As the winner it is named in `skipped`, and asked for again later.
+            self._sizes[url] = sys.maxsize if refusal.may_pass else 0
+            return None
+        self._sizes[url] = 0 if other_than_picture(response.body) else len(response.body)
+        return response
+
+    def _end_one(self) -> None:
         self._waiting -= 1
         self._one_ended.set()
 
@@ -101,9 +143,10 @@ class Downloads:
         check_opt_outs(robots_directives(response))
         if response.status == HTTPStatus.NOT_MODIFIED:
             return Unchanged(url)
-        if not response.body or is_html(response.body):
-            raise Refusal(f"not a picture: it is {'a web page' if response.body else 'empty'}")
-        return Download(url, self._output.files.store(response.body), version_of(response))
+        if other := other_than_picture(response.body):
+            raise Refusal(f"not a picture: it is {other}")
+        location = response.url if REDIRECTED in response.flags else None
+        return Download(url, self._output.files.store(response.body), version_of(response), location=location)
 
 
 @asynccontextmanager

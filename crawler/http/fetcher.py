@@ -25,6 +25,7 @@ RETRY_WAITS_SECONDS = (0.5, 2.0)
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 BUSY = frozenset({429, 503})
 PASSING_ERRORS = BUSY | {408, 500, 502, 504}
+REDIRECTED = "redirected"  # a response's flag
 GONE = frozenset({404, 410})
 
 
@@ -45,9 +46,11 @@ class Fetcher:
 
     async def get(self, url: str, headers: Mapping[str, str], version: str | None = None) -> Response:
         """A 2xx response or, if `version` still holds, a 304; after any redirects."""
-        for _ in range(MAX_REDIRECTS + 1):
+        for redirects in range(MAX_REDIRECTS + 1):
             response = await self.hop(url, headers, version)
             if not (target := redirect_target(response)):
+                if redirects:
+                    response.flags.append(REDIRECTED)
                 return response
             url = target
         raise Refusal("too many redirects")

@@ -10,9 +10,10 @@ from email.utils import mktime_tz, parsedate_tz
 from scrapy.http import Response
 
 from picsense.crawler.http.refusal import Refusal
+from picsense.crawler.opt_outs import opt_outs, split_directives
+from picsense.storage.records import OPTED_OUT
 
 AGENT = "picsense"
-OPT_OUTS = frozenset({"noai", "noimageai", "noindex", "noimageindex", "none"})
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -49,13 +50,13 @@ def robots_directives(response: Response) -> set[str]:
             if (prefixed := _AGENT_PREFIX.match(part)) and prefixed[1] not in _DIRECTIVES_WITH_VALUES:
                 agent, part = prefixed.groups()
             if agent in {AGENT, "robots"}:
-                directives.update(re.sub(r"\s*:\s*", ":", part).split())
+                directives.update(split_directives(part))
     return directives
 
 
 def check_opt_outs(directives: Set[str]) -> None:
-    if found := directives & OPT_OUTS:
-        raise Refusal(f"opted out: {', '.join(sorted(found))}", gone=True)
+    if found := opt_outs(directives):
+        raise Refusal(f"{OPTED_OUT}: {found}", gone=True)
 
 
 def retry_after(response: Response) -> float | None:

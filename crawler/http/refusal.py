@@ -1,6 +1,10 @@
 """Why an address gave nothing."""
 
+import re
+
 from picsense.storage.records import Skip
+
+_PASSING = re.compile(r"HTTP (?:5|429|408)|host busy|timed out|broke off")
 
 
 class Refusal(Exception):  # noqa: N818
@@ -9,6 +13,11 @@ class Refusal(Exception):  # noqa: N818
     def __init__(self, reason: str, *, gone: bool = False) -> None:
         super().__init__(reason)
         self.gone = gone
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether a later run may well fare better."""
+        return bool(_PASSING.search(str(self)))
 
     def skip(self, url: str) -> Skip:
         return Skip(url, str(self), self.gone)

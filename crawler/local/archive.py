@@ -1,6 +1,5 @@
 """Web archives, in two passes: first their pictures and revisits, then their pages. Nothing is fetched."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from picsense.crawler.local.reading import Reading
 from picsense.crawler.local.replay import Replay, Shot, is_page, plain
 from picsense.crawler.local.warc import WarcRecord, warc_records
 from picsense.crawler.pages.addresses import url_words
+from picsense.crawler.pages.furniture import is_ornament
 from picsense.crawler.pages.markup import PageRefused
 from picsense.crawler.pages.parse import PARSER_VERSION, parse_page
 from picsense.crawler.scope import EXCLUDED, admits_page, admits_picture
@@ -20,7 +20,6 @@ from picsense.storage.records import Appearance, Capture, Document, Record, Skip
 
 CAPTURE = "capture "  # starts the key of every document from an archive
 ALL_READ = f"{CAPTURE}all"  # an empty document, whose version says which files were read to their end
-ICON = re.compile(r"(?<![a-z])(?:favicon|touch-icon|sprites?|logo)(?![a-z])[^/]*$|\.ico$", re.IGNORECASE)
 
 
 def read_archives(paths: list[Path], root: Path, reading: Reading) -> Iterator[Record]:
@@ -79,12 +78,12 @@ class _Archive:
 
     def _page(self, response: HtmlResponse, visit: Capture) -> Iterator[Record]:
         replay = self.replay
-        parsed = parse_page(response, self.files)
+        parsed = parse_page(response, self.files, replay.sheet)
         document, named = parsed.document, set()
         document.key, document.date, document.links = f"{CAPTURE}{visit.time} {visit.url}", visit.time, []
         found: list[tuple[Appearance, str | None]] = []
         for appearance in document.appearances:
-            choices = [replay.target(url) for url in parsed.choices[appearance.url]]
+            choices = [replay.target(url) for url in parsed.choices_at_hand(appearance.url, replay.size)]
             named.update(choices)
             if (address := next(filter(replay.pictures.__contains__, choices), None)) or appearance.image:
                 found.append((appearance, address))
@@ -146,4 +145,5 @@ class _Archive:
         return document
 
     def _is_furniture(self, address: str) -> bool:
-        return bool(ICON.search(address))
+        """For a picture that no page's markup or styles show."""
+        return address in self.replay.styled or is_ornament(address)

@@ -13,7 +13,9 @@ from w3lib.url import canonicalize_url
 from picsense.crawler.addresses import PICTURE_SUFFIXES, is_web, suffix_of
 from picsense.crawler.local.files import PICTURE_START, UnreadableError
 from picsense.crawler.local.warc import WarcRecord, warc_records
-from picsense.crawler.sniffing import is_html
+from picsense.crawler.pages.addresses import Resolver
+from picsense.crawler.pages.styles import Sheet, parse_sheet, urls_in
+from picsense.crawler.sniffing import is_html, other_than_picture
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Capture, Skip
 
@@ -41,6 +43,9 @@ class Replay:
         self.pictures: defaultdict[str, list[Shot]] = defaultdict(list)
         self.asked_by: defaultdict[str, dict[str, None]] = defaultdict(dict)
         """By a page's address, what was requested with it as the Referer."""
+        self.styled: set[str] = set()
+        """What any style sheet names."""
+        self._sheets: dict[str, Sheet] = {}
         self._contents: dict[str, str | None] = {}
         """By digest and by address: the image, or None for other content."""
         self._revisits: list[Revisit] = []
@@ -99,6 +104,13 @@ class Replay:
             address = address if address in self.pictures else self._redirects.get(address, address)
         return address
 
+    def sheet(self, url: str) -> Sheet | None:
+        return self._sheets.get(self.target(url))
+
+    def size(self, url: str) -> int:
+        shots = self.pictures.get(self.target(url))
+        return self._files.original(shots[0].image).stat().st_size if shots else 0
+
     def nearest(self, address: str, time: str) -> Shot:
         """The first capture since then, as a crawler takes a page before its pictures; else the last."""
         shots = self.pictures[address]
@@ -118,6 +130,11 @@ class Replay:
             self._revisits.append(Revisit(record.capture(), record.digest, plain(record.original)))
         elif record.status == "304":
             self._revisits.append(Revisit(record.capture(), "", address))
+        elif record.is_whole and record.content_type.lower().startswith("text/css"):
+            css, resolve = record.content.decode(errors="replace"), Resolver(record.url)
+            self._sheets[address] = parse_sheet(css, resolve)
+            self.styled.update(map(plain, filter(None, map(resolve, urls_in(css)))))
+            self._contents |= dict.fromkeys(filter(None, (record.digest, address)))
         elif record.is_whole and (image := self._keep(record)):
             self.pictures[address].append(Shot(record.capture(), image))
 
@@ -127,7 +144,7 @@ class Replay:
             suffix_of(record.url) in PICTURE_SUFFIXES and "html" not in kind
         )
         content = record.content if declared or "html" in kind or UNTYPED.match(kind) else b""
-        is_picture = PICTURE_START.match(content) or (declared and content and not is_html(content))
+        is_picture = PICTURE_START.match(content) or (declared and not other_than_picture(content))
         image = self._files.store(content) if is_picture else None
         self._contents |= dict.fromkeys(filter(None, (record.digest, plain(record.url))), image)
         return image

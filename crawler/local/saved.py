@@ -1,6 +1,7 @@
 """An HTML page that lies in a folder. Its pictures lie beside it, or are still on the web."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
@@ -9,8 +10,10 @@ from scrapy.http import HtmlResponse
 from picsense.crawler.addresses import is_web
 from picsense.crawler.local.files import UnreadableError, lies_under, path_of, read_file, version_of
 from picsense.crawler.local.reading import Reading
+from picsense.crawler.pages.addresses import Resolver
 from picsense.crawler.pages.markup import PageRefused
-from picsense.crawler.pages.parse import ParsedPage, parse_page
+from picsense.crawler.pages.parse import PARSER_VERSION, ParsedPage, parse_page
+from picsense.crawler.pages.styles import Sheet, parse_sheet
 from picsense.crawler.scope import EXCLUDED, admits_page, admits_picture
 from picsense.storage.records import Appearance, Record, Skip, Unchanged
 
@@ -22,7 +25,7 @@ def read_saved_page(path: Path, root: Path, reading: Reading, on_pages: set[str]
     stored = reading.known.documents.get(url)
 
     def version(links: list[str]) -> str:
-        return version_of(path, *map(path_of, links))
+        return version_of(path, *map(path_of, links), PARSER_VERSION)
 
     on_pages.update(stored.links if stored else ())
     if not admits_page(scope, url):
@@ -31,13 +34,20 @@ def read_saved_page(path: Path, root: Path, reading: Reading, on_pages: set[str]
     if stored and stored.version == version(stored.links):
         yield Unchanged(url)
         return
+    sheets: list[str] = []
+
+    def sheet(address: str) -> Sheet | None:
+        found = _meant_files(address, root)
+        sheets.extend(one.as_uri() for one in found)
+        return _read_sheet(found[0], version_of(found[0])) if found else None
+
     try:
-        parsed = parse_page(HtmlResponse(url, body=read_file(path)), reading.files)
+        parsed = parse_page(HtmlResponse(url, body=read_file(path)), reading.files, sheet)
     except (UnreadableError, PageRefused) as error:
         yield Skip(url, str(error))
         return
     document = parsed.document
-    document.key, document.links = url, []
+    document.key, document.links = url, sheets
     skips = {id(one): _locate(one, parsed, root, reading) for one in document.appearances if not one.image}
     document.appearances = [one for one in document.appearances if not skips.get(id(one))]
     is_whole = not any(skip and skip.reason == EXCLUDED for skip in skips.values())
@@ -50,8 +60,8 @@ def read_saved_page(path: Path, root: Path, reading: Reading, on_pages: set[str]
 
 def _locate(appearance: Appearance, parsed: ParsedPage, root: Path, reading: Reading) -> Skip | None:
     """Give an appearance the bytes of its file, or else its address on the web."""
-    choices = parsed.choices[appearance.url]
-    paths = [path for url in choices if url.startswith("file:///") for path in _meant_files(url, root)]
+    choices = parsed.choices_at_hand(appearance.url, lambda url: _size(url, root))
+    paths = [path for url in choices for path in _meant_files(url, root)]
     parsed.document.links += [path.as_uri() for path in paths]
     on_web = (_on_web(url, parsed.canonical, root) for url in choices)
     if found := next((path for path in paths if path.is_file()), None):
@@ -69,8 +79,22 @@ def _locate(appearance: Appearance, parsed: ParsedPage, root: Path, reading: Rea
     return None
 
 
+@lru_cache(maxsize=64)  # a site's pages share their sheets
+def _read_sheet(path: Path, version: str) -> Sheet | None:
+    try:
+        return parse_sheet(read_file(path).decode(errors="replace"), Resolver(path.as_uri()))
+    except UnreadableError:
+        return None
+
+
+def _size(url: str, root: Path) -> int:
+    return sum(path.stat().st_size for path in _meant_files(url, root) if path.is_file())
+
+
 def _meant_files(url: str, root: Path) -> list[Path]:
     """In a copy of a site, `/images/a.png` is under the root."""
+    if not url.startswith("file:///"):
+        return []
     path = path_of(url)
     meant = path if path.is_relative_to(root) else root / path.relative_to("/")
     return (

@@ -21,6 +21,7 @@ from picsense.crawler.addresses import without_credentials
 from picsense.crawler.http.codings import MAX_BYTES, TOO_LARGE, decoded
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.local.files import GZIP_MAGIC, PICTURE_START, UnreadableError
+from picsense.crawler.sniffing import is_text
 from picsense.storage.records import Capture
 
 ZIP_MAGIC = b"PK"
@@ -28,7 +29,6 @@ MEMBER_SUFFIXES = (".warc", ".warc.gz", ".wacz")
 MAX_NESTING = 3  # of zip files; a multi-WACZ has two
 READ_BYTES = 1 << 16
 DAMAGE = (ArchiveLoadFailed, EOFError, OSError, ValueError, AttributeError, zipfile.BadZipFile, zlib.error)
-BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 FULL_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
 
@@ -92,7 +92,7 @@ class WarcRecord:
         try:
             return decoded(body, self._listed("content-encoding"))
         except Refusal:
-            if PICTURE_START.match(body) or not BINARY.search(body, 0, 512):
+            if PICTURE_START.match(body) or is_text(body):
                 return body
             raise
 

@@ -20,6 +20,7 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 FILLER = re.compile(
     r"img|images?|pics?|pictures?|photos?|dsc[fn]?|dcim|pxl|gopr|untitled|unnamed|default|files?|fig|copy|"
     r"thumbs?|thumbnails?|scaled|resized?|crop(?:ped)?|orig(?:inal)?|small|medium|x*large|full|master|jumbo|"
+    r"standard|xs|sm|md|lg|xl|"
     r"jpe?g|png|gif|webp|svg|tiff?|php|aspx?|index|[a-z]",
     re.IGNORECASE,
 )

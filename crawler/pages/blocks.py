@@ -38,7 +38,7 @@ class Blocks:
         self.body = [
             at
             for at, paragraph in enumerate(layout.paragraphs)
-            if at in headings or not (at in captions or paragraph.is_link or paragraph.role is Role.CREDIT)
+            if at in headings or not (at in captions or paragraph.links or paragraph.role is Role.CREDIT)
         ]
         self._wider: dict[Element, Element | None] = {}
 

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from picsense.crawler.pages.markup import Element, Markup, tidy
 from picsense.crawler.pages.pictures import Picture
 from picsense.crawler.pages.roles import Role, role_of
+from picsense.crawler.pages.wording import CREDIT_LINE, FOOTNOTE_MARK, is_control, without_number
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
@@ -17,9 +18,6 @@ BLOCK_TAGS = frozenset(
 ).union(HEADINGS)
 MAX_FIGURE_LETTERS = 1500  # more text than this is a section, whatever its class says
 MOSTLY_LINKS = 0.8
-CREDIT_LINE = re.compile(
-    r"©|(?:sources?|credits?|photo|foto|quelle):|(?:photo|image|map) (?:by|courtesy)\b", re.IGNORECASE
-)
 # A longer paragraph is cut, at a sentence's end if it has one, so that no block can be long.
 STRETCH = re.compile(r".{1,1000}$|.{200,1000}(?:[.!?] |[。！？])|.{200,1000} |.{1000}")
 
@@ -30,7 +28,8 @@ class Paragraph:
     start: int
     """Its first piece of the markup's text."""
     role: Role
-    is_link: bool
+    links: list[Element]
+    """Its links, if it is little else."""
 
 
 class Layout:
@@ -84,11 +83,12 @@ class Layout:
             if letters and roles[start] < Role.SILENT:
                 first, last = bisect_left(link_starts, start), bisect_left(link_starts, end)
                 is_link = linked[last] - linked[first] >= MOSTLY_LINKS * letters
-                for text in STRETCH.findall(tidy("".join(pieces[start:end]))):
-                    is_credit = roles[start] != Role.TEXT and CREDIT_LINE.match(text)
-                    yield Paragraph(
-                        text.strip(), start, Role.CREDIT if is_credit else Role(roles[start]), is_link
-                    )
+                whole, role = tidy(FOOTNOTE_MARK.sub("", "".join(pieces[start:end]))), Role(roles[start])
+                if linked[last] > linked[first] and is_control(whole):
+                    continue
+                for text in STRETCH.findall(without_number(whole) if role else whole):
+                    own_role = Role.CREDIT if role and CREDIT_LINE.match(text) else role
+                    yield Paragraph(text.strip(), start, own_role, links[first:last] if is_link else [])
 
     def _breaks(self) -> list[int]:
         """Text is cut at blocks, at pictures, and around whatever holds a picture."""

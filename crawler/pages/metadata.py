@@ -9,6 +9,7 @@ from html import unescape
 from typing import Any
 
 from picsense.crawler.licenses import license_name
+from picsense.crawler.opt_outs import split_directives
 from picsense.crawler.pages.markup import Element, Markup
 from picsense.crawler.pages.pictures import Picture
 
@@ -50,7 +51,7 @@ def read_metadata(markup: Markup) -> Metadata:
         description=_first(*map(values.get, DESCRIPTION_NAMES)),
         date=_first(*map(iso_date, dates)) or None,
         license=license_name(_first(values.get("license"), *(_license(work) for work in works))),
-        robots=frozenset(directives.lower().replace(",", " ").split()),
+        robots=frozenset(split_directives(directives)),
         address=_first(values.get("canonical"), values.get("og:url")),
         refresh=_first(*map(_refresh_target, markup.by_tag["meta"])),
         pictures=[*_previews(markup.root, stated), *_described(markup.root, things)],
@@ -110,9 +111,14 @@ def _things(markup: Markup, script: Element) -> Iterator[tuple[set[str], Any]]:
             pending += [(keys, item) for item in value]
         elif isinstance(value, dict):
             yield keys, value
-            pending += [({key} | keys & FURNITURE_KEYS, item) for key, item in value.items()]
+            pending += [({key} | _inherited(keys), item) for key, item in value.items()]
         elif isinstance(value, str) and keys & PICTURE_KEYS:
             yield keys, {"@type": "ImageObject", "url": value}
+
+
+def _inherited(keys: set[str]) -> set[str]:
+    """All that lies under an author or a logo is furniture, but not all of it is a picture."""
+    return {"publisher"} if keys & FURNITURE_KEYS else set()
 
 
 def _is_picture(thing: dict[str, Any]) -> bool:

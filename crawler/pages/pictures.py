@@ -1,33 +1,27 @@
-"""The pictures that a page's elements and styles show, each with every address at which it may be had."""
+"""The pictures that a page's elements show, each with every address at which it may be had."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from picsense.crawler.addresses import file_name
 from picsense.crawler.pages.addresses import names_picture
 from picsense.crawler.pages.markup import Element, Markup
 from picsense.crawler.pages.srcset import best_first, parse_srcset
+from picsense.crawler.pages.styles import backgrounds_in, urls_in
 
 IMAGE_TAGS = frozenset({"img", "amp-img"})
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo", "data-hi-res-src")
 LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
 SHOWING_ATTRIBUTES = frozenset({"style", "poster", "itemid", *LAZY_SOURCES, *LAZY_BACKGROUNDS})
-UNREADABLE_TYPES = frozenset({"image/jxl", "image/jp2", "image/vnd.ms-photo"})
+STANDARD_ATTRIBUTES = frozenset({"src", "srcset", "alt", "title", "aria-label", "id", "name", "class"})
+SOURCE_ATTRIBUTE = re.compile(r".*(?:src|image|img|original|lazy).*|data-url")
+ADDRESS = re.compile(r"(?:https?:|\.{0,2}/)\S+")
+UNREADABLE_TYPES = frozenset({"image/jp2", "image/vnd.ms-photo"})
 NEARBY = 50  # elements inside a described figure among which its image is looked for
-PLACEHOLDER = re.compile(
-    r"placeholder|lazy-?load|^(?:blank|spacer|pixel|clear|empty|trans(?:parent)?|1x1|load(?:ing|er)|spinner)\.",
-    re.IGNORECASE,
-)
-CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-CSS_RULE = re.compile(r"(?<![^{}])([^{}]*+)\{([^{}]*+)\}")
-CSS_BACKGROUND = re.compile(
-    r"(?:background|content|--)[\w-]{0,40}\s*+:((?:[^;(]++|\([^)]*+\)?)*+)", re.IGNORECASE
-)
-CSS_URL = re.compile(r"""url\(\s*+(?:"([^"]*+)|'([^']*+)|([^)\s]*+))""", re.IGNORECASE)
-CSS_NAME = re.compile(r"[.#][\w-]+")
+MAX_RIVALS = 3
+HEAVIER = 1.5  # times the bytes of the file that a page shows, for another to be the real picture
 
 
 @dataclass(slots=True, eq=False)
@@ -40,6 +34,13 @@ class Picture:
     license: str | None = None
     author: str | None = None
     decoration: bool = False
+    rivals: list[str] = field(default_factory=list)
+    """What attributes of the site's own name. Only the files can tell a photo from its placeholder."""
+
+
+def heaviest(addresses: list[str], size: Callable[[str], int]) -> str:
+    """A placeholder, be it flat, blurred or tiny, takes far fewer bytes than its photo. The first wins a tie."""
+    return max(addresses, key=lambda url: size(url) * (HEAVIER if url == addresses[0] else 1))
 
 
 def shown_pictures(markup: Markup) -> list[Picture]:
@@ -48,7 +49,7 @@ def shown_pictures(markup: Markup) -> list[Picture]:
     pictures: list[Picture] = []
     for element in markup.elements:
         if element.tag in IMAGE_TAGS:
-            picture = _picture(element, _image_references(element, sources))
+            picture = _image(element, sources)
             if pictures and _replaces(markup, element, pictures[-1].element):
                 picture = _merged(pictures.pop(), picture)
             pictures.append(picture)
@@ -60,6 +61,7 @@ def shown_pictures(markup: Markup) -> list[Picture]:
             pictures += [
                 _picture(element, [reference]) for reference in _other_references(element, holds_image)
             ]
+    _drop_stand_ins(pictures)
     return [picture for picture in pictures if picture.references]
 
 
@@ -81,17 +83,19 @@ def _picture_element(element: Element) -> Element | None:
     return holder if holder and holder.tag == "picture" else None
 
 
-def _image_references(image: Element, sources: dict[Element | None, list[Element]]) -> list[str]:
+def _image(image: Element, sources: dict[Element | None, list[Element]]) -> Picture:
     offers = [image, *sources.pop(_picture_element(image), [])]
     lazy = [*_srcsets(offers, LAZY_SRCSETS), *(image.get(name) for name in LAZY_SOURCES)]
-    eager = [*_srcsets(offers, ("srcset",)), image.get("src")]
-    real = [one for one in (*lazy, *eager) if one and not _is_placeholder(one)]
-    if not real:  # each site's own script has its own attribute
-        real = [
-            one for name, one in image.attributes.items() if name.startswith("data-") and names_picture(one)
-        ]
-    real = real or [one for one in (*lazy, *eager) if one.startswith("data:")]
-    return [*_full_size(image), *real]
+    offered = dict.fromkeys([*lazy, *_srcsets(offers, ("srcset",)), image.get("src")])
+    linked = list(filter(_is_linked, offered))
+    is_settled = len(linked) > 1 or any(map(_is_linked, lazy))
+    references = linked if is_settled else list(dict.fromkeys([*linked, *_own_references(image)]))
+    references = references or [one for one in offered if one.startswith("data:")][:1]
+    if full_size := full_size_of(image):
+        return _picture(image, [full_size, *references[:: 1 if is_settled else -1]])
+    picture = _picture(image, references if is_settled else references[:1])
+    picture.rivals = [] if is_settled else references[1 : 1 + MAX_RIVALS]
+    return picture
 
 
 def _srcsets(offers: list[Element], names: tuple[str, ...]) -> list[str]:
@@ -99,13 +103,42 @@ def _srcsets(offers: list[Element], names: tuple[str, ...]) -> list[str]:
     return best_first([candidate for srcset in srcsets for candidate in parse_srcset(srcset)])
 
 
-def _is_placeholder(reference: str) -> bool:
-    return reference.startswith(("data:", "about:", "#")) or bool(PLACEHOLDER.search(file_name(reference)))
+def _own_references(image: Element) -> list[str]:
+    """Each site's own script has its own attribute: an address, a `srcset`, or JSON with addresses."""
+    found = []
+    for name in image.attributes:
+        if name in STANDARD_ATTRIBUTES or name.startswith("on"):
+            continue
+        value = image.get(name)
+        if name.endswith("srcset"):
+            found += _srcsets([image], (name,))[:1]
+        elif value.startswith(("{", "[")):
+            found += [one for one in value.replace("\\/", "/").split('"') if names_picture(one)][-1:]
+        elif names_picture(value) or (SOURCE_ATTRIBUTE.fullmatch(name) and ADDRESS.fullmatch(value)):
+            found.append(value)
+    return list(filter(_is_linked, found))
 
 
-def _full_size(image: Element) -> list[str]:
+def _is_linked(reference: str) -> bool:
+    return bool(reference) and not reference.startswith(("data:", "about:", "blob:", "#", "{"))
+
+
+def full_size_of(image: Element) -> str | None:
     target = image.link.get("href") if image.link else ""
-    return [target] if names_picture(target) else []
+    return target if names_picture(target) else None
+
+
+def _drop_stand_ins(pictures: list[Picture]) -> None:
+    """A file that is offered in the place of several different pictures is none of them."""
+    offers = {(*picture.references, *picture.rivals) for picture in pictures}
+    uses = Counter(reference for offer in offers if len(offer) > 1 for reference in set(offer))
+    for picture in pictures:
+        shown = picture.element.get("src")
+        own, rivals = (
+            [one for one in references if uses[one] < (2 if one == shown else 3)]
+            for references in (picture.references, picture.rivals)
+        )
+        picture.references, picture.rivals = own or rivals[:1] or picture.references, rivals[not own :]
 
 
 def _replaces(markup: Markup, image: Element, previous: Element) -> bool:
@@ -125,7 +158,8 @@ def _replaces(markup: Markup, image: Element, previous: Element) -> bool:
 
 def _merged(scripted: Picture, plain: Picture) -> Picture:
     pair = (scripted, plain) if is_lazy(scripted.element) and scripted.references else (plain, scripted)
-    references = sorted((one for picture in pair for one in picture.references), key=_is_placeholder)
+    references = [one for picture in pair for one in picture.references if one != scripted.element.get("src")]
+    references = sorted(references or pair[0].references, key=_is_linked, reverse=True)
     return Picture(pair[0].element, references, [*scripted.labels, *plain.labels])
 
 
@@ -136,41 +170,17 @@ def is_lazy(image: Element) -> bool:
 def is_speck(image: Element) -> bool:
     """Whether an image is declared to be a spacer's or a tracking pixel's size."""
     sides = {image.get("width"), image.get("height")} - {""}
-    return bool(sides) and sides <= {"0", "1"} and not is_lazy(image)
+    return bool(sides) and sides <= {"0", "1"} and not (is_lazy(image) or _own_references(image))
 
 
 def _other_references(element: Element, holds_image: bool) -> list[str]:
     lazy = [one for name in LAZY_SOURCES if names_picture(one := element.get(name))]
     backgrounds = [one for name in LAZY_BACKGROUNDS if (one := element.get(name))]
-    lazy += [one for value in backgrounds for one in _urls(value) or filter(names_picture, [value])]
+    lazy += [one for value in backgrounds for one in urls_in(value) or filter(names_picture, [value])]
     is_described = element.get("itemtype").endswith("ImageObject") and names_picture(element.get("itemid"))
     found = [
         element.get("itemid") if is_described and not holds_image else "",
         element.get("poster"),
-        *(lazy[:1] or _backgrounds(element.get("style"))),
+        *(lazy[:1] or backgrounds_in(element.get("style"))),
     ]
     return [reference for reference in found if reference]
-
-
-def _urls(css: str) -> list[str]:
-    return ["".join(groups) for groups in CSS_URL.findall(css)]
-
-
-def _backgrounds(declarations: str) -> list[str]:
-    return [url for value in CSS_BACKGROUND.findall(declarations) for url in _urls(value)]
-
-
-def styled_pictures(markup: Markup) -> Iterator[Picture]:
-    """The backgrounds in `style` elements, each at the first element of its rule's last class or id."""
-    sheet = CSS_COMMENT.sub("", "".join(markup.text(style) for style in markup.by_tag["style"]))
-    if "url(" not in sheet:
-        return
-    named = {}
-    for element in reversed(markup.elements):
-        named[f"#{element.get('id')}"] = element
-        named.update({f".{name}": element for name in element.get("class").split()})
-    for selector, declarations in CSS_RULE.findall(sheet):
-        for reference in _backgrounds(declarations):
-            names = CSS_NAME.findall(selector)
-            if not reference.startswith("data:"):  # a style sheet's own are icons and textures
-                yield Picture(named.get(names[-1], markup.root) if names else markup.root, [reference])

@@ -40,12 +40,17 @@ BY_NAME = {
         r"(?:(?:site|main|top|bottom|page|global|primary|side)[-_]?)?"
         r"(?:nav(?:bar|box|igation|header|footer|links)?(?:[-_](?:top|bottom))?|footer|breadcrumbs?|pagination)"
         r"|site-?header|toc|catlinks|(?:share|social)[-_](?:buttons|links|icons|tools)|cookie-(?:banner|notice)"
+        r"|(?:[a-z]+[-_])?(?:pager|paging|pagination|paginator|navigation|breadcrumbs?|prev-?next)|nav-(?:prev|next|links)\w*"
+        r"|(?:site|main|top|primary|mobile|nav)[-_]?menu|(?:share|sharing|social)(?:[-_]?(?:bar|box|media))?"
+        r"|ads?|advert(?:isement)?s?|ad[-_](?:banner|container|slot|unit|wrapper)|adsbygoogle|outbrain|taboola"
+        r"|mw-indicators?|sistersitebox|ambox"
     ),
     Role.SILENT: re.compile(r"sr-only|visually-?hidden|screen-reader-text|mw-editsection|headerlink|magnify"),
     Role.CREDIT: re.compile(r"(?:.*[-_]|photo|image)?(?:credits?|copyright(?:holder)?|attribution)"),
     Role.CAPTION: re.compile(r"(?!has-|with-|no-|wp-caption$).*(?:caption|cutline|legende?).*|gallerytext"),
     Role.FIGURE: re.compile(r"(?:informal)?figure|wp-caption|thumbinner|gallerybox|mediaobject|imageblock"),
 }
+PAGER = re.compile(r"(?<!\S)(?:prev|previous|next)(?!\S)", re.IGNORECASE)
 NAMING_ATTRIBUTES = frozenset({"class", "id", "role", "itemprop"})
 MAX_NAME_LENGTH = 60
 
@@ -54,6 +59,8 @@ def role_of(element: Element) -> Role:
     if role := BY_TAG.get(element.tag):
         return role
     attributes = element.attributes
+    if element.tag == "a" and PAGER.search(f"{attributes.get('rel')} {attributes.get('class')}"):
+        return Role.SILENT  # not navigation, as a photo itself often leads to the next
     if NAMING_ATTRIBUTES.isdisjoint(attributes):
         return Role.TEXT
     return (

@@ -28,7 +28,7 @@ from picsense.crawler.site.sitemap_walk import SitemapWalk
 from picsense.crawler.site.sitemaps import parse_sitemap
 from picsense.crawler.site.summary import Tally, unreadable
 from picsense.storage.known import Known
-from picsense.storage.records import Document, Outcome, Skip
+from picsense.storage.records import Document, Outcome, Skip, Unchanged
 
 PAGES_AHEAD = 32
 PAGES_HELD = 100
@@ -40,11 +40,12 @@ class SiteCrawl:
     ) -> None:
         self._source, self._scope = job.source, job.scope
         self._known, self._output, self._fetcher, self._downloads = known, output, fetcher, downloads
-        self._reader = Reader(fetcher, known, output.files)
+        self._reader = Reader(fetcher, known, output)
         self._frontier = Frontier(folder_of(job.source), job.scope)
         self._sitemaps = SitemapWalk(fetcher, self._frontier, output)
         self._tally = Tally()
-        self._held: list[tuple[Document, dict[str, str]]] = []
+        self._held: list[tuple[Document, Page]] = []
+        self._opted_out: dict[str, Skip] = {}
 
     async def run(self) -> Outcome:
         try:
@@ -54,6 +55,9 @@ class SiteCrawl:
             return unreadable(self._source, str(refusal))
         await self._release()
         await self._downloads.settle()
+        for url, skip in self._opted_out.items():
+            if url not in self._downloads:  # else a page that has not opted out shows it too
+                self._output.write(skip)
         if not (self._tally.pages or self._downloads.taken):
             return unreadable(self._source, self._output.commonest_skip() or "it lists no page on its host")
         return Outcome(notes=self._tally.notes(self._scope, self._frontier, self._downloads, self._output))
@@ -125,6 +129,7 @@ class SiteCrawl:
             case Picture(response):
                 await self._take_picture(visit, response)
             case Moved(target) if visit.redirects < MAX_REDIRECTS:
+                self._output.write(Unchanged(visit.url))  # which lifts an earlier run's skip
                 self._add(visit._replace(url=target, redirects=visit.redirects + 1))
             case Moved():
                 self._output.write(Skip(visit.url, "too many redirects"))
@@ -136,17 +141,28 @@ class SiteCrawl:
     async def _take_page(self, visit: Visit, page: Page) -> None:
         self._tally.pages += 1
         self._tally.embedded += page.embedded
-        if isinstance(page.record, Document) and page.fallbacks:
-            self._held.append((page.record, page.fallbacks))
+        self._tally.scripted += page.needs_scripts
+        self._opted_out |= {skip.url: skip for skip in page.opted_out}
+        if isinstance(page.record, Document) and (page.fallbacks or page.rivals):
+            self._held.append((page.record, page))
         elif page.record:
             self._output.write(page.record)
         for url in page.pictures:
-            await self._download(url, visit.url)
+            if contest := self._contest(url, page):
+                await self._downloads.take_heaviest(contest, visit.url)
+            else:
+                await self._download(url, visit.url)
         if len(self._held) >= PAGES_HELD:
             await self._release()
         if visit.depth is not None:
             for link in page.links:
                 self._add(Visit(link, visit.depth + 1, visit.url))
+
+    def _contest(self, url: str, page: Page) -> tuple[str, ...]:
+        if url not in page.rivals:
+            return ()
+        contest = map(without_credentials, (url, *page.rivals[url]))
+        return tuple(one for one in contest if admits_picture(self._scope, one))
 
     async def _download(self, url: str, page: str) -> None:
         if admits_picture(self._scope, url):
@@ -157,10 +173,14 @@ class SiteCrawl:
     async def _release(self) -> None:
         """Write the pages that were held until it was known whether their best addresses work."""
         await self._downloads.settle()
-        for document, fallbacks in self._held:
+        for document, page in self._held:
             for appearance in document.appearances:
-                if appearance.url in fallbacks and self._downloads.failed(appearance.url):
-                    appearance.url = fallbacks[appearance.url]
+                if contest := self._contest(appearance.url, page):
+                    appearance.url = self._downloads.winners[contest]
+                    if self._downloads.cut_short or self._downloads.failed(appearance.url):
+                        document.version = None  # so that the next run holds the contest again
+                elif appearance.url in page.fallbacks and self._downloads.failed(appearance.url):
+                    appearance.url = page.fallbacks[appearance.url]
                     document.version = None  # so that the next run tries the better address again
                     await self._download(appearance.url, document.key)
             self._output.write(document)

@@ -9,22 +9,25 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from picsense.crawler.addresses import PICTURE_SUFFIXES, suffix_of
 from picsense.crawler.http.fetcher import Fetcher, redirect_target, referring
-from picsense.crawler.http.headers import check_opt_outs, header, robots_directives, version_of
+from picsense.crawler.http.headers import header, robots_directives, version_of
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.listed import listed_document
+from picsense.crawler.opt_outs import opt_outs
+from picsense.crawler.output import Output
 from picsense.crawler.pages.addresses import names_picture, url_words
 from picsense.crawler.pages.markup import PageRefused
-from picsense.crawler.pages.parse import parse_page
+from picsense.crawler.pages.parse import PARSER_VERSION, ParsedPage
 from picsense.crawler.site.frontier import Visit
+from picsense.crawler.site.live_parser import LiveParser
 from picsense.crawler.site.sitemaps import ListedPicture
 from picsense.crawler.sniffing import is_html
 from picsense.storage.known import Known
-from picsense.storage.pictures import PictureFiles
-from picsense.storage.records import Appearance, Document, Record, Unchanged
+from picsense.storage.records import OPTED_OUT, Appearance, Document, Record, Skip, Unchanged
 
 ACCEPT_PAGES = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - PICTURE_SUFFIXES
 NO_FOLLOWING = frozenset({"nofollow", "none"})
+PARSED_BY = f"{PARSER_VERSION} "  # starts a page's version
 PICTURE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8")  # for servers that name no type
 
 
@@ -37,6 +40,10 @@ class Page:
     """How many more pictures it holds as `data:` addresses."""
     fallbacks: dict[str, str] = field(default_factory=dict)
     """For a full size or a candidate of a `srcset`, the address that the page shows in any case."""
+    rivals: dict[str, list[str]] = field(default_factory=dict)
+    opted_out: list[Skip] = field(default_factory=list)
+    """The pictures that it shows, if it opts out."""
+    needs_scripts: bool = False
 
 
 @dataclass
@@ -58,8 +65,9 @@ Finding = Page | Moved | Picture | OtherFile | Refusal
 
 
 class Reader:
-    def __init__(self, fetcher: Fetcher, known: Known, files: PictureFiles) -> None:
-        self._fetcher, self._known, self._files = fetcher, known, files
+    def __init__(self, fetcher: Fetcher, known: Known, output: Output) -> None:
+        self._fetcher, self._known = fetcher, known
+        self._parser = LiveParser(fetcher, output)
 
     async def read(self, visit: Visit, listed: Sequence[ListedPicture] = ()) -> Finding:
         """`listed` are the pictures that a sitemap gives for this page."""
@@ -74,16 +82,16 @@ class Reader:
             return Page(None, stored.links, stored.pictures)
         try:
             headers = ACCEPT_PAGES | referring(visit.referrer)
-            response = await self._fetcher.hop(url, headers, stored.version if stored else None)
+            response = await self._fetcher.hop(url, headers, _validators(stored.version) if stored else None)
             if stored and response.status == HTTPStatus.NOT_MODIFIED:
                 return _obeying(
                     robots_directives(response), url, Page(Unchanged(url), stored.links, stored.pictures)
                 )
-            return self._classify(url, response, listed)
+            return await self._classify(url, response, listed)
         except Refusal as refusal:
             return refusal
 
-    def _classify(self, url: str, response: Response, listed: Sequence[ListedPicture]) -> Finding:
+    async def _classify(self, url: str, response: Response, listed: Sequence[ListedPicture]) -> Finding:
         if target := redirect_target(response):
             return Moved(target)
         if response.body.startswith(PICTURE_SIGNATURES) or header(response, "Content-Type").startswith(
@@ -94,11 +102,12 @@ class Reader:
             return OtherFile(response.body)
         try:
             page = response if isinstance(response, TextResponse) else response.replace(cls=HtmlResponse)
-            parsed = parse_page(page, self._files)
+            parsed, is_whole = await self._parser.parse(page)
         except PageRefused as refused:
             return Refusal(str(refused))
         document = parsed.document
-        document.key, document.version = url, version_of(response)
+        version = version_of(response) if is_whole else None
+        document.key, document.version = url, version and PARSED_BY + version
         _add_listed(document, listed)
         directives = robots_directives(response) | parsed.robots
         if directives & NO_FOLLOWING:
@@ -106,16 +115,32 @@ class Reader:
         pictures = [appearance.url for appearance in document.appearances if not appearance.image]
         embedded = len(document.appearances) - len(pictures)
         fallbacks = {best: choices[-1] for best, choices in parsed.choices.items() if len(choices) > 1}
-        return _obeying(directives, url, Page(document, document.links, pictures, embedded, fallbacks))
+        found = Page(document, document.links, pictures, embedded, fallbacks, parsed.rivals)
+        found.needs_scripts = parsed.needs_scripts
+        return _obeying(directives, url, found, parsed)
 
 
-def _obeying(directives: set[str], url: str, page: Page) -> Page:
-    """A page that opts out gives no text and no pictures, but its links still lead on."""
-    try:
-        check_opt_outs(directives)
-    except Refusal as refusal:
-        return Page(refusal.skip(url), page.links, [])
-    return page
+def _validators(version: str | None) -> str | None:
+    return version.removeprefix(PARSED_BY) if version and version.startswith(PARSED_BY) else None
+
+
+def _obeying(directives: set[str], url: str, page: Page, parsed: ParsedPage | None = None) -> Page:
+    """A page that opts out gives no text and no pictures, but its links still lead on.
+
+    Only the pictures that it shows count as refused by their owner: a captcha says `noindex` too.
+    """
+    if not (found := opt_outs(directives)):
+        return page
+    shown = page.pictures
+    if parsed:
+        shown = [one.url for one in parsed.document.appearances if not one.decoration]
+        shown += [
+            other
+            for one in shown
+            for other in (*parsed.rivals.get(one, ()), *parsed.choices.get(one, ())[-1:])
+        ]
+    refused = [Skip(picture, f"{OPTED_OUT}: its page says {found}", gone=True) for picture in shown]
+    return Page(Skip(url, f"page {OPTED_OUT}: {found}", gone=True), page.links, [], opted_out=refused)
 
 
 def _add_listed(document: Document, listed: Sequence[ListedPicture]) -> None:

@@ -8,7 +8,7 @@ from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.output import Output
 from picsense.crawler.site.frontier import Frontier, page_address
 from picsense.crawler.site.sitemaps import ListedPicture, Sitemap, parse_sitemap
-from picsense.storage.records import Skip
+from picsense.storage.records import Skip, Unchanged
 
 MAX_SITEMAPS = 1000
 MAX_DISCOVERED_SITEMAPS = 20  # a crawl of one folder should not wait for all of a vast site's
@@ -37,6 +37,7 @@ class SitemapWalk:
             seen.add(url)
             try:
                 queue += self._add(parse_sitemap((await self._fetcher.get(url, {})).body))
+                self._output.write(Unchanged(url))  # which lifts an earlier run's skip
             except Refusal as refusal:
                 self._output.write(Skip(url, str(refusal)))
 

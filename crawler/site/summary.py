@@ -1,16 +1,15 @@
 """What a run's summary says about a site."""
 
-import re
 from dataclasses import dataclass
 
 from picsense.crawler.downloads import Downloads
+from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Scope
 from picsense.crawler.output import Output
 from picsense.crawler.site.frontier import Frontier
 from picsense.storage.records import Outcome
 
 ARCHIVE_IT = "save it as a WACZ with a browser-based archiver, and give that file"
-PASSING = re.compile(r"HTTP (?:5|429)|host busy|timed out|broke off")
 MENDS = {
     "robots.txt": "Only the site's owner can change that; ask them, or use another source.",
     "not loopback": "Unset it to crawl other hosts.",
@@ -23,13 +22,15 @@ MENDS = {
 
 def unreadable(source: str, reason: str) -> Outcome:
     mend = MENDS.get(reason.partition(":")[0], "Check the address, or try again later.")
-    return Outcome(f"Could not read {source} ({reason}). {mend}", worth_retrying=bool(PASSING.search(reason)))
+    return Outcome(f"Could not read {source} ({reason}). {mend}", worth_retrying=Refusal(reason).may_pass)
 
 
 @dataclass
 class Tally:
     pages: int = 0
     embedded: int = 0
+    scripted: int = 0
+    """Pages that seem to be drawn by their scripts."""
     outside: bool = False
     """Whether any link led out of the scope."""
 

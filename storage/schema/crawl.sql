@@ -42,7 +42,8 @@ CREATE MACRO within(host, domain) AS host != '' AND (host = domain OR contains(d
 -- Each appearance with its document and the image behind its address.
 CREATE VIEW sightings AS
 SELECT a.* REPLACE (coalesce(a.image, downloads.image) AS image),
-       d.source, d.key, d.page, d.markup, d.title, d.body, coalesce(d.date, downloads.date) AS date
+       d.source, d.key, d.page, d.markup, d.title, d.body, coalesce(d.date, downloads.date) AS date,
+       downloads.location
 FROM appearances a
 JOIN documents d ON d.serial = a.document
 LEFT JOIN downloads ON downloads.source = d.source AND downloads.url = a.url

@@ -60,6 +60,8 @@ def test_a_body_that_drips_meets_a_deadline(fetch, monkeypatch):
     ("route", "reason"),
     [
         ("<!doctype html><p>Please log in", "not a picture"),
+        (b'{"error": "quota"}', "not a picture"),
+        (b"<?xml version='1.0'?><Error>Denied</Error>", "not a picture"),
         ((200, {"Content-Length": 60_000_000}, b""), "too large"),
         (lambda _: (200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(60_000_000), 1)), "too large"),
         ((302, {"Location": "/a.png"}, b""), "too many redirects"),

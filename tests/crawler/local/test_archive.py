@@ -145,7 +145,7 @@ def test_a_damaged_archive_gives_what_it_has(crawl, tmp_path):
 @pytest.mark.parametrize(
     ("name", "least", "title"),
     [
-        ("wikipedia.wacz", 30, "World Wide Web"),
+        ("wikipedia.wacz", 20, "World Wide Web"),
         ("example.wacz", 5, "Webrecorder"),
         ("iana.warc.gz", 2, "IANA"),
     ],
@@ -154,6 +154,12 @@ def test_real_archives_give_their_pictures_with_their_pages_text(crawl, data, na
     crawled = crawl(data / "warc" / name)
     titled = {a.image for d, a in crawled.shown if any(title in d.paragraphs[at] for at in d.title)}
     assert len(titled) >= least
+
+
+@pytest.mark.data
+def test_an_archived_article_gives_its_figures_and_no_icons(crawl, data):
+    kept = [one for _, one in crawl(data / "warc" / "wikipedia.wacz").shown if not one.decoration]
+    assert (len(kept), all(one.caption for one in kept)) == (12, True)
 
 
 def chunked(body):

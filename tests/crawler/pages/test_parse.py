@@ -109,11 +109,51 @@ def test_orders_a_flat_page_by_distance(parse):
         ("<img src=a.png class='site-logo'>", True),
         ("<a href=/><img src=logo.png></a><meta property=og:image content=logo.png>", True),
         ("<figure><img src=logo.png><figcaption>The firm's logo in 1950</figure>", False),
+        ("<img src=a.png srcset='big.png 4x' width=20 height=20>", True),
+        ("<img src=icons/share.svg>", True),
+        ("<a href=2.html><img src=arrow.png alt='Next page'></a>", True),
+        ("<div class=ad-slot><img src=a.jpg></div>", True),
+        ("<style>.free a {background: url(lock.png)}</style><p class=free><a href=x>A paper</a>", True),
+        ("<a href=2.html rel=next><img src=a.jpg alt=Next></a>", False),
+        ("<a href=a.jpg><img src=small.jpg width=40></a>", False),
+        ("<img src=russian-icon.jpg>", False),
         ("<nav><img src=a.png></nav><p><img src=a.png>", False),
     ],
 )
 def test_knows_furniture(parse, html, decoration):
     assert [appearance.decoration for appearance in parse(html).appearances] == [decoration]
+
+
+@pytest.mark.parametrize(
+    ("html", "caption"),
+    [
+        ("<p><img src=a.jpg alt=Heron></p><a href=1>Previous</a> <a href=3>Next</a>", "Heron"),
+        ("<a href=3><img src=a.jpg></a><p><a href=1>« Zurück</a> | 2/20 | <a href=3>Weiter »</a>", ""),
+        ("<a href=3><img src=a.jpg alt=Heron></a><p><a href=3>Next photo</a>", "Heron"),
+        ("<img src=a.jpg><p><a href=1>Edellinen</a> <a href=3>Seuraava</a>", ""),
+        ("<img src=a.jpg><p><a rel=prev href=1>An owl at dusk</a>", ""),
+        ("<img src=a.jpg alt=Heron><p><a href=/>All my birds</a>", "Heron"),
+        (
+            "<a href=h><img src=a.jpg alt=Thumb></a><h3><a href=h>Heron</a></h3><a href=h>Read more</a>",
+            "Heron",
+        ),
+        ("<figure><img src=a.jpg><figcaption>Figure 5.6. Heron[2]</figcaption></figure>", "Heron"),
+        ("<figure><img src=a.jpg alt=Heron><figcaption>A. Name/Getty Images</figcaption></figure>", "Heron"),
+        ("<figure><img src=a.jpg><figcaption>Fig 2 ways</figcaption></figure>", "Fig 2 ways"),
+        ("<img src=a.jpg alt=IMG_0012.JPG title='<b>Heron</b>'>", "Heron"),
+        (
+            "<table><tr><th colspan=2>Heron<tr><td colspan=2><img src=a.jpg><tr><th>Order<td>Pelecaniformes",
+            "Heron",
+        ),
+    ],
+)
+def test_a_caption_has_no_furniture(parse, html, caption):
+    assert parse(html).appearances[0].caption == caption
+
+
+def test_a_file_that_stands_for_several_pictures_is_none_of_them(parse):
+    html = "".join(f"<img src=wait.gif data-file={name}.jpg>" for name in "ab")
+    assert [one.url for one in parse(html).appearances] == [f"{SITE}/a/a.jpg", f"{SITE}/a/b.jpg"]
 
 
 BY = "https://creativecommons.org/licenses/by/4.0/"

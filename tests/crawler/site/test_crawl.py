@@ -1,6 +1,8 @@
 import gzip
+import io
 
 import pytest
+from PIL import Image
 
 from tests.samples import picture_bytes
 from tests.servers import scripted
@@ -128,7 +130,7 @@ def test_a_failing_robots_file_forbids_everything(server, crawl):
 
 
 @pytest.mark.parametrize(
-    "directive", ["noai", "noimageai", "noindex", "noimageindex", "max-image-preview:large, noai"]
+    "directive", ["noai", "noimageai", "NoML", "noindex", "noimageindex", "max-image-preview:large, noai"]
 )
 def test_obeys_opt_outs(server, crawl, directive):
     server.routes = {
@@ -141,4 +143,62 @@ def test_obeys_opt_outs(server, crawl, directive):
     }
     crawled = crawl(f"{server.address}/")
     assert crawled.pictures.keys() == {"b.png"}
-    assert all(crawled.reason(name).startswith("opted out") for name in ("a.png", "meta", "header"))
+    assert all(crawled.reason(name).startswith("opted out") for name in ("a.png", "c.png"))
+    assert all(crawled.reason(name).startswith("page opted out") for name in ("meta", "header"))
+
+
+def test_a_limit_on_previews_is_no_opt_out(server, crawl):
+    limit = "max-image-preview: none"
+    page = f'<meta name=robots content="{limit}">' + images("a.png")
+    server.routes = {"/": page, "/a.png": (200, {"X-Robots-Tag": limit}, PICTURE)}
+    assert crawl(f"{server.address}/").pictures.keys() == {"a.png"}
+
+
+def test_an_index_that_opts_out_takes_nothing_from_the_pages_that_do_not(server, crawl):
+    index = "<meta name=robots content=noindex><a href=post></a>" + images("a.png")
+    server.routes = {"/": index, "/post": images("a.png"), "/a.png": PICTURE}
+    crawled = crawl(f"{server.address}/")
+    assert (crawled.pictures.keys(), crawled.skips.keys()) == ({"a.png"}, {f"{server.address}/"})
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<img src=grey.png data-url=photo.jpg>",
+        "<img src=grey.png data-actualsrc=/photo.jpg width=1 height=1>",
+        "<img src=blurred.jpg data-full=photo.jpg data-error=grey.png>",
+        """<img src=grey.png data-sizes='{"large": "photo.jpg"}'>""",
+        "<img src=absent.png file=photo.jpg>",
+        "<img src=photo.jpg data-preview=blurred.jpg data-url=/>",
+    ],
+)
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_files_and_not_their_names_tell_a_photo_from_its_placeholder(
+    server, crawl, tmp_path, html, saved
+):
+    photo = Image.open(io.BytesIO(PICTURE))
+    photo.save(tmp_path / "photo.jpg")
+    photo.resize((20, 15)).save(tmp_path / "blurred.jpg", quality=20)
+    Image.new("L", (300, 200), 220).save(tmp_path / "grey.png")
+    photo.save(tmp_path / "clear.png")
+    (tmp_path / "index.html").write_text(page := f"<p>{html}<p><img src=clear.png>")
+    server.routes = {f"/{path.name}": path.read_bytes() for path in tmp_path.iterdir()} | {"/": page}
+    crawled = crawl(tmp_path / "index.html" if saved else f"{server.address}/")
+    assert crawled.pictures.keys() == {"photo.jpg", "clear.png"}
+    assert server.paths.count("/photo.jpg") <= 1
+
+
+def test_takes_the_backgrounds_that_linked_sheets_draw_on_a_page(server, crawl):
+    css = """.hero {background: url(../a.png) no-repeat} .absent, .hero:hover {background: url(/b.png)}
+        main a {background: url(/lock.svg)} body {background: url(/c.png) repeat}"""
+    page = "<link rel=stylesheet href=s.css><link rel=stylesheet href=gone.css><body><main><a href=two></a>"
+    server.routes = {
+        "/": page + "<div class=hero>The harbour</div>",
+        "/two": page,
+        "/s.css": b"@import url('styles/more.css');",
+        "/styles/more.css": css.encode(),
+    } | dict.fromkeys(["/a.png", "/b.png", "/c.png", "/lock.svg"], PICTURE)
+    crawled = crawl(f"{server.address}/")
+    shown = {name: (one.decoration, one.caption) for name, one in crawled.pictures.items()}
+    assert shown == {"a.png": (False, "The harbour"), "c.png": (True, ""), "lock.svg": (True, "")}
+    assert (server.paths.count("/s.css"), crawled.reason("gone.css")) == (1, "style sheet: HTTP 404")
