@@ -58,7 +58,7 @@ def _turned(jpeg: bytes, orientation: int | None) -> bytes:
     return jpeg[:2] + b"\xff\xe1" + (len(segment) + 2).to_bytes(2) + segment + jpeg[2:]
 
 
-def later_pages(content: bytes) -> Iterator[tuple[str, bytes | str]]:
+def later_pages(content: bytes) -> Iterator[tuple[str, bytes | UnreadableError]]:
     """For each page after the first, the fragment of its address, and its file or why there is none."""
     if not content.startswith((b"II", b"MM")):
         return
@@ -73,18 +73,23 @@ def later_pages(content: bytes) -> Iterator[tuple[str, bytes | str]]:
             tiff.seek(number)
         except DAMAGE as error:
             if not isinstance(error, EOFError):
-                yield fragment, "the TIFF is damaged from this page on"
+                yield fragment, UnreadableError("unreadable: the TIFF is damaged from this page on")
             return
         if number >= MAX_PAGES or (pixels := pixels + tiff.width * tiff.height) > MAX_ALL_PIXELS:
-            yield fragment, f"the TIFF has over {MAX_PAGES:,} pages or {MAX_ALL_PIXELS // 10**9} gigapixels"
+            yield (
+                fragment,
+                UnreadableError(
+                    f"too large: over {MAX_PAGES:,} pages or {MAX_ALL_PIXELS // 10**9} gigapixels"
+                ),
+            )
             return
         if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & REDUCED_OR_MASK:
             yield fragment, _page(tiff)
 
 
-def _page(tiff: Image.Image) -> bytes | str:
+def _page(tiff: Image.Image) -> bytes | UnreadableError:
     try:
         check_size(tiff.size)
         return encoded(ImageOps.exif_transpose(tiff))
     except (*DAMAGE, TooManyPixelsError) as error:
-        return f"a page that cannot be decoded ({error})"
+        return UnreadableError.of(error)

@@ -12,7 +12,7 @@ SPLIT = r"train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?|eval(?:uation)?"
 SPLIT_NAME = re.compile(
     rf"(?:\w+[-_ ])?(?P<split>{SPLIT})(?:[-_ ]?(?:\d+|set|data(?:set)?|images|imgs))?", re.IGNORECASE
 )
-SHARD_NAME = re.compile(rf"(?:.*-)?({SPLIT})[-_]\d{{4,}}(?:-.*)?", re.IGNORECASE)
+SHARD_NAME = re.compile(rf"(?:.*-)?({SPLIT})[-_](?!(?:19|20)\d\d\b)\d{{4,}}(?:-.*)?", re.IGNORECASE)
 FEW_STRAYS = 0.1  # up to this share of the pictures, the user probably meant the folders as classes
 
 Folder = tuple[str, ...]
@@ -86,7 +86,7 @@ def _splits(names: set[str]) -> set[str]:
     """One `train` among other names is a class, and so are `steam_train` and `toy_train`."""
     found = {name: match["split"].lower() for name in names if (match := SPLIT_NAME.fullmatch(name))}
     is_alone = len(names) == 1 and set(found.values()) == {name.lower() for name in names}
-    return set(found) if is_alone or len(set(found.values())) > 1 else set()
+    return set(found) if is_alone or (len(set(found.values())) > 1 and 2 * len(found) > len(names)) else set()
 
 
 def split_in_name(name: str, siblings: Iterable[str]) -> str | None:

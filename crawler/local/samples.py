@@ -14,10 +14,10 @@ from picsense.crawler.local.files import File, UnreadableError, printable
 from picsense.crawler.local.inner import RAW_SUFFIXES, later_pages, raw_preview
 from picsense.crawler.local.labels import Place
 from picsense.crawler.local.reading import Reading
-from picsense.crawler.local.sidecars import read_sidecar
+from picsense.crawler.local.sidecars import read_sidecars
 from picsense.crawler.local.table import Row, as_row, json_text
 from picsense.crawler.pages.addresses import name_words
-from picsense.storage.records import NOT_READ, Appearance, Document, Record, Skip
+from picsense.storage.records import Appearance, Document, Record, Skip, Unchanged
 
 TEXT_COLUMNS = (
     "caption",
@@ -47,39 +47,32 @@ class Sample:
 
 
 def read_picture(file: File, sample: Sample, sidecars: Sequence[File], reading: Reading) -> Iterator[Record]:
+    """The document's links are its faulty sidecars, whose skips each pass must give again."""
     key = reading.key_for(file.url)
     version = reading.version(file.stamp, sample, [(one.name, one.stamp) for one in sidecars])
-    fields, faults = [], []
     if settled := reading.settled(key, file.url, version):
-        yield settled
+        faulty = reading.known.documents[key].links if isinstance(settled, Unchanged) else []
+        yield from (settled, *read_sidecars(one for one in sidecars if one.url in faulty).faults)
         return
-    for sidecar in sidecars:
-        try:
-            found = read_sidecar(sidecar)
-        except UnreadableError as error:
-            faults.append(Skip(sidecar.url, f"{NOT_READ}: {error}"))
-        else:
-            fields.append(found.fields)
-            sample.cells = sample.cells | {
-                name: cell for name, cell in found.cells.items() if name not in sample.cells
-            }
     try:
         content, own = raw_preview(file) if file.suffix in RAW_SUFFIXES else (file.read(), {})
     except UnreadableError as error:
         yield Skip(file.url, str(error))
         return
+    beside = read_sidecars(sidecars)
+    sample = replace(sample, cells=sample.cells | beside.cells | sample.cells)
     document = _document(
-        key, sample, reading.files.store(content), [*fields, *_embedded(content), own], reading
+        key, sample, reading.files.store(content), [*beside.fields, *_embedded(content), own], reading
     )
+    document.version, document.links = version, [fault.url for fault in beside.faults]
     first = document.appearances[0]
     for fragment, page in later_pages(content):
-        if isinstance(page, bytes):
+        if isinstance(page, UnreadableError):
+            yield Skip(file.url + fragment, str(page))
+        else:
             image, path = reading.files.store(page), f"{first.path}{fragment}"
             document.appearances.append(replace(first, url=file.url + fragment, image=image, path=path))
-        else:
-            faults.append(Skip(file.url + fragment, f"{NOT_READ}: {page}"))
-    document.version = None if faults else version  # each pass must give those skips again
-    yield from (*faults, document)
+    yield from (*beside.faults, document)
 
 
 def read_address(sample: Sample, reading: Reading) -> Record:

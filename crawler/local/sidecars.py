@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 from lxml import etree
@@ -15,6 +16,7 @@ from picsense.crawler.embedded import Fields, without_filler, xmp_fields
 from picsense.crawler.local.columns import Cells
 from picsense.crawler.local.files import File, UnreadableError, as_text
 from picsense.crawler.local.table import cell_text, json_object
+from picsense.storage.records import NOT_READ, Skip
 
 SIDECAR_SUFFIXES = (".txt", ".caption", ".json", ".xmp", ".cls")
 MAX_SIDECAR_BYTES = 1_000_000
@@ -38,10 +40,14 @@ GALLERY_FIELDS = {
 GALLERY_NAMES = ("nick", "realname", "name", "username", "_content")
 
 
-class Sidecar(NamedTuple):
-    fields: Fields = {}  # noqa: RUF012  # never changed
-    cells: Cells = {}  # noqa: RUF012
+@dataclass
+class Beside:
+    """What a picture's sidecars say."""
+
+    fields: list[Fields] = field(default_factory=list)
+    cells: Cells = field(default_factory=dict)
     """The user's own columns. A known tool's are not: they hold such things as where a photo was taken."""
+    faults: list[Skip] = field(default_factory=list)
 
 
 class Sidecars:
@@ -57,7 +63,9 @@ class Sidecars:
         if not self._by_name:
             return []
         folder, name = _folded(picture.folder), _folded(picture.name)
-        stems = (name, name.rpartition(".")[0] or name)
+        stems = [name, name.rpartition(".")[0] or name]
+        if ".tar/" in folder:  # a WebDataset sample's key ends at the first dot
+            stems.append(name.partition(".")[0])
         names = [stem + suffix for stem in stems for suffix in SIDECAR_SUFFIXES] + _takeout_names(name)
         found = []
         for candidates in filter(None, (self._by_name.get(folder + one) for one in dict.fromkeys(names))):
@@ -77,21 +85,34 @@ def _takeout_names(name: str) -> list[str]:
     return [f"{whole[:TAKEOUT_NAME_LETTERS]}{copy}.json" for whole in wholes]
 
 
-def read_sidecar(file: File) -> Sidecar:
+def read_sidecars(files: Iterable[File]) -> Beside:
+    beside = Beside()
+    for file in files:
+        try:
+            fields, cells = _read(file)
+        except UnreadableError as error:
+            beside.faults.append(Skip(file.url, f"{NOT_READ}: {str(error).rpartition(': ')[2]}"))
+        else:
+            beside.fields.append(fields)
+            beside.cells = beside.cells | cells | beside.cells
+    return beside
+
+
+def _read(file: File) -> tuple[Fields, Cells]:
     content = file.read(MAX_SIDECAR_BYTES)
     if file.suffix == ".xmp":
         try:
-            return Sidecar(*without_filler(xmp_fields(content, strict=True)))
+            return without_filler(xmp_fields(content, strict=True))[0], {}
         except etree.XMLSyntaxError as error:
             raise UnreadableError("it is not well-formed XMP") from error
     text = _text(content)
     if file.suffix == ".json":
         return _from_json(text)
     if file.suffix == ".cls":
-        return Sidecar(cells={"label": int(text) if re.fullmatch(r"0|[1-9]\d{0,17}", text) else text})
+        return {}, {"label": int(text) if re.fullmatch(r"0|[1-9]\d{0,17}", text) else text}
     if BOXES.fullmatch(text):
         raise UnreadableError("it holds boxes, and no caption")
-    return Sidecar({"caption": text})
+    return {"caption": text}, {}
 
 
 def _text(content: bytes) -> str:
@@ -101,14 +122,14 @@ def _text(content: bytes) -> str:
     raise UnreadableError("it is not UTF-8 text; save it in UTF-8")
 
 
-def _from_json(text: str) -> Sidecar:
+def _from_json(text: str) -> tuple[Fields, Cells]:
     if (cells := json_object(text)) is None:
         raise UnreadableError("it is not a JSON object")
     if "photoTakenTime" in cells or "creationTime" in cells:
-        return Sidecar(_takeout_fields(cells))
+        return _takeout_fields(cells), {}
     if {"category", "subcategory", "extension"} <= cells.keys():
-        return Sidecar(_gallery_fields(cells))
-    return Sidecar(cells=cells)
+        return _gallery_fields(cells), {}
+    return {}, cells
 
 
 def _takeout_fields(cells: Cells) -> Fields:

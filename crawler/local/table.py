@@ -19,7 +19,7 @@ from picsense.crawler.local.delimited import delimited_rows, find_header
 from picsense.crawler.local.files import READ_FAULTS, File, as_text, printable
 from picsense.storage.errors import PicsenseError
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", *WORKBOOK_SUFFIXES, ".txt")
 
 Row = dict[str, str]

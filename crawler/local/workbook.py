@@ -1,10 +1,9 @@
 """A spreadsheet's rows: those of every sheet that has the required columns."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
 from picsense.crawler.local.columns import (
     MAX_TITLE_LINES,
@@ -22,25 +21,29 @@ from picsense.crawler.local.columns import (
 def workbook_rows(stream: IO[bytes], required: Required) -> Iterator[Cells]:
     try:
         with CalamineWorkbook.from_filelike(stream) as workbook:
-            sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
-            tables = [_table(sheet.iter_rows(), required) for sheet in sheets if sheet.height] or [
-                ([], iter([]))
-            ]
-            fitting = [one for one in tables if not missing_columns(column_names(tuple(one[0])), required)]
-            for header, rows in fitting or tables:
-                check_columns(column_names(tuple(header)), required)
-                yield from (under(header, list(map(_as_shown, cells)), None) for cells in rows)
+            sheets = (
+                workbook.get_sheet_by_name(name, load_merged_cells=True) for name in workbook.sheet_names
+            )
+            tables = [_table(sheet, required) for sheet in sheets]
     except PasswordError as error:
         raise MalformedError("it has a password; save it without one") from error
     except CalamineError as error:
         raise MalformedError("it is not a whole workbook; save it again, or as CSV in UTF-8") from error
+    fitting = [table for table in tables if not missing_columns(column_names(tuple(table[0])), required)]
+    for header, rows in fitting or tables:
+        check_columns(column_names(tuple(header)), required)
+        yield from (under(header, cells, None) for cells in rows)
 
 
-def _table(rows: Iterator[list[Any]], required: Required) -> tuple[list[str], Iterator[list[Any]]]:
-    first = list(islice(rows, MAX_TITLE_LINES))
-    texts = [["" if cell == "" else str(_as_shown(cell)) for cell in cells] for cells in first]
-    header = likeliest_header(texts, required)
-    return texts[header], chain(first[header + 1 :], rows)
+def _table(sheet: CalamineSheet, required: Required) -> tuple[list[str], list[list[Any]]]:
+    """The header, and the rows below it. A cell that is merged down several rows belongs to each."""
+    rows = [list(map(_as_shown, cells)) for cells in sheet.to_python(skip_empty_area=False)] or [[]]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for cells in rows[top + 1 : bottom + 1]:
+            cells[left : left + 1] = rows[top][left : left + 1]
+    lines = [["" if cell is None else str(cell) for cell in cells] for cells in rows[:MAX_TITLE_LINES]]
+    header = likeliest_header(lines, required)
+    return lines[header], [cells for cells in rows[header + 1 :] if cells != rows[header]]
 
 
 def _as_shown(cell: Any) -> Any:

@@ -2,16 +2,20 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 from urllib.parse import urljoin
 
+import regex
 from w3lib.url import safe_url_string
 
 from picsense.crawler.addresses import file_name
 
 MAX_ADDRESS_LENGTH = 4096
 WEB = ("http://", "https://")
-PICTURE_NAME = re.compile(r"\.(?:jpe?g|jfif|a?png|gif|webp|avif|hei[cf]|tiff?|bmp|svg|ico)$", re.IGNORECASE)
-WORD = re.compile(r"[^\W_]+")
+PICTURE_NAME = re.compile(
+    r"\.(?:jpe?g|jfif|jxl|a?png|gif|webp|avif|hei[cf]|tiff?|bmp|svg|ico)$", re.IGNORECASE
+)
+WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 NUMBERED_WORD = re.compile(r"(\D{3,})\d{0,4}")
 HEXADECIMAL = re.compile(r"[a-f]+\d+|[a-f]{8,}")
@@ -64,13 +68,13 @@ def url_words(address: str) -> str:
 
 def name_words(name: str) -> str:
     """The words of a file's or folder's name, less its extension, hashes, sizes and serial numbers."""
-    tokens = WORD.findall(UUID.sub("", PICTURE_NAME.sub("", name)))
+    tokens = WORD.findall(UUID.sub("", PICTURE_NAME.sub("", normalize("NFC", name))))  # a Mac parts accents
     words = (word for token in tokens for word in _words(token))
     return " ".join(word for word in words if not FILLER.fullmatch(word))
 
 
 def _words(token: str) -> list[str]:
-    if not token.isalpha():
+    if any(map(str.isdigit, token)):
         numbered = NUMBERED_WORD.fullmatch(token)
         if not numbered or HEXADECIMAL.fullmatch(token):
             return []

@@ -1,4 +1,6 @@
 import csv
+import io
+import zipfile
 
 import pandas as pd
 import pytest
@@ -16,6 +18,33 @@ def folder(tmp_path):
     for name in ("a", "b", "../outside"):
         draw(tmp_path / "in" / f"{name}.png", name)
     return tmp_path / "in"
+
+
+def workbook(**sheets):
+    def cell(value):
+        return (
+            f"<c><v>{value}</v></c>"
+            if isinstance(value, int)
+            else f'<c t="inlineStr"><is><t>{value}</t></is></c>'
+        )
+
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{kind}/worksheet" Target="worksheets/{name}.xml"/>'
+        for name in sheets
+    )
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as parts:
+        main = f'<Relationship Id="main" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
+        parts.writestr("_rels/.rels", f"<Relationships>{main}</Relationships>")
+        parts.writestr("xl/workbook.xml", f'<workbook xmlns:r="{kind}"><sheets>{listed}</sheets></workbook>')
+        parts.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
+        for name, rows in sheets.items():
+            written = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+            parts.writestr(
+                f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{written}</sheetData></worksheet>"
+            )
+    return content.getvalue()
 
 
 def captions(crawled):
@@ -53,6 +82,22 @@ def test_a_table_as_people_save_it(crawl, folder, name, content):
 def test_an_ambiguous_table_is_refused_with_its_cause(crawl, folder, content, cause):
     (folder / "t.csv").write_bytes(content)
     assert cause in crawl(folder / "t.csv").outcome.error
+
+
+def test_a_workbook_as_people_keep_it(crawl, folder):
+    rows = [
+        ["My pictures"],
+        [],
+        ["File", "Text", "label"],
+        ["a.png", "Héron, grey", 7],
+        ["b.png", "007", "007"],
+    ]
+    (folder / "t.xlsx").write_bytes(workbook(Notes=[["Ask Zoë"]], Empty=[], Pictures=rows))
+    crawled = crawl(folder / "t.xlsx")
+    assert captions(crawled) == {"a.png": "Héron, grey", "b.png": "007"}
+    assert [picture.class_label for picture in crawled.pictures.values()] == ["7", "007"]
+    (folder / "t.xlsx").write_text(CLEAN)
+    assert "not a whole workbook" in crawl(folder / "t.xlsx").outcome.error
 
 
 def test_one_bad_row_is_skipped(crawl, folder):

@@ -1,9 +1,10 @@
 import io
 from base64 import b64encode
 
+import imagecodecs
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageDraw, PngImagePlugin
 
 from picsense.tasks.visual.decode import UndecodableError, decode
 from tests.samples import picture_bytes
@@ -83,6 +84,47 @@ def test_svg_is_drawn_with_no_outside_reference(tmp_path):
 def test_a_bad_file_gives_its_reason(make, reason):
     with pytest.raises(UndecodableError, match=reason):
         decode(make())
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_jpeg_needs_all_its_pixels_but_no_end_marker(options):
+    whole = picture_bytes(0, "JPEG", **options)
+    for trailer in (b"", b"\0\0Panorama\xff\xd8\xff\xc0\0\0" + bytes(range(256))):
+        assert decode(whole[:-2] + trailer).thumbnail == decode(whole).thumbnail
+    with pytest.raises(UndecodableError, match="damaged"):
+        decode(whole[: len(whole) * 2 // 3])
+
+
+def test_a_pngs_spare_chunks_may_be_huge_or_damaged():
+    (notes := PngImagePlugin.PngInfo()).add_text("Title", "heron " * 400_000, zip=True)
+    noted = picture_bytes(0, pnginfo=notes)
+    assert middle(noted) == middle(noted.replace(b"Title", b"Tilte")) == middle(picture_bytes(0))
+
+
+def test_a_phones_200_megapixels():
+    assert decode(saved(Image.new("L", (16_320, 12_240)), "JPEG")).size == (16_320, 12_240)
+
+
+@pytest.mark.parametrize(("kind", "bands"), [(np.uint8, 3), (np.uint16, 4), (np.uint8, 1)])
+def test_jpeg_xl(kind, bands):
+    samples = np.full((20, 40, bands), np.iinfo(kind).max, kind)
+    samples[..., 0] //= 5
+    wanted = (51, 255, 255) if bands > 1 else (51, 51, 51)
+    assert middle(imagecodecs.jpegxl_encode(samples, planar=False)) == pytest.approx(wanted, abs=2)
+
+
+def test_jpeg_xl_is_turned_once():
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = 6
+    assert decode(imagecodecs.jpegxl_encode_jpeg(picture_bytes(0, "JPEG", exif=exif))).size == (120, 160)
+
+
+@pytest.mark.parametrize(("outline", "is_on_white"), [("white", False), ("black", True)])
+def test_a_white_drawing_stays_visible(outline, is_on_white):
+    ImageDraw.Draw(drawing := Image.new("RGBA", (40, 20))).ellipse((10, 2, 30, 18), "white", outline)
+    shape = f'<ellipse cx="20" cy="10" rx="10" ry="8" fill="white" stroke="{outline}"/>'
+    for content in (saved(drawing, "PNG"), SVG.format(shape).encode()):
+        assert middle(content) == (255, 255, 255)
+        assert (decode(content).thumbnail.getpixel((0, 0)) == (255, 255, 255)) == is_on_white
 
 
 DRAW = """async ([address, side]) => {
