@@ -26,7 +26,7 @@ from picsense.results import (
     Topics,
 )
 from picsense.status import Status, read_status
-from picsense.storage import catalogue, database, filters, indexing, postings
+from picsense.storage import catalogue, database, filters, postings
 from picsense.storage.attempts import check_begun
 from picsense.storage.captures import captures_of
 from picsense.storage.errors import UnknownError, UsageError
@@ -112,12 +112,12 @@ class Collection(DatasetMethods):
         Layout(self.folder).published()
         return self.journal.undo(change)
 
-    def search(self, query: str, limit: int = DEFAULT_LIMIT) -> SearchResult:
-        """The best `limit` matches, organised into senses, key phrases and visual groups."""
+    def search(self, query: str, limit: int = DEFAULT_LIMIT, senses: int | None = None) -> SearchResult:
+        """The best `limit` matches, organised into senses (at most `senses`), key phrases and visual groups."""
         parsed, index = parse(query), self.view.index
-        retrieved, senses = edited_search(index, self.journal, parsed, limit)
+        retrieved, found = edited_search(index, self.journal, parsed, limit, senses)
         suggestion = None if retrieved.total else assistance.did_you_mean(index, query, parsed)
-        return SearchResult.of(query, retrieved, senses, suggestion).pictured(self.files)
+        return SearchResult.of(query, retrieved, found, suggestion).pictured(self.files)
 
     def suggest(self, typed: str, count: int = 8) -> list[str]:
         """Queries that finish the last word typed."""
@@ -136,11 +136,13 @@ class Collection(DatasetMethods):
             raise UsageError("The count of groups is at least 1.")
         view = self.view
         db = view.snapshot.db
-        entries = None if query is None else np.flatnonzero(view.index.match(parse(query)).found)
-        ids = np.array(indexing.entry_images(db, entries), object)
-        return Groups(*visual_groups(indexing.entry_vectors(db, "look", entries), ids, count)).pictured(
-            self.files
+        index = view.index
+        entries = (
+            postings.shown_entries(db)
+            if query is None
+            else np.flatnonzero(index.match(index.read(query)).found)
         )
+        return Groups(*visual_groups(db, entries, count)).pictured(self.files)
 
     def similar(self, picture: StrPath | bytes, count: int = 24) -> Listing[Neighbour]:
         """The images that look most like an image's id, a picture's file, or a picture's bytes."""

@@ -17,7 +17,8 @@ from benchmarks.synthetic import QUERY, image_of, synthetic
 from picsense import Collection
 from picsense.storage import indexing
 from picsense.storage.draft import open_draft
-from picsense.tasks.topics.steps import STEPS, TopicParameters
+from picsense.tasks.stage import Work
+from picsense.tasks.topics.stages import TOPIC_STAGES, TopicParameters
 from picsense.tasks.vectors import unit
 from tests.processes import PICSENSE, started
 
@@ -75,7 +76,16 @@ def topics(bench: Bench) -> Iterator[str]:
     """The topics of 50,000 pages, beside BERTopic on the same sentence vectors."""
     folder = shutil.copytree(synthetic(bench, 50_000), bench.empty("out"), dirs_exist_ok=True)
     with open_draft(folder, "benchmark", {}) as draft:
-        ours = milliseconds(lambda: [step(draft, TopicParameters()) for step in STEPS], 3) / 1000
+        ours = (
+            milliseconds(
+                lambda: [
+                    stage.update(Work(draft, TopicParameters(), frozenset({"term weights"})))
+                    for stage in TOPIC_STAGES
+                ],
+                3,
+            )
+            / 1000
+        )
     theirs = _peer_seconds(bench, "bertopic", Collection(folder), list(map(image_of, range(50_000))))
     yield f"picsense {ours:.1f} s, BERTopic {theirs:.1f} s: {theirs / ours:.1f} times"
 

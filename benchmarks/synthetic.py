@@ -25,8 +25,9 @@ from picsense.storage.embeddings import PICTURE
 from picsense.storage.records import Appearance
 from picsense.tasks.index.build import index_text
 from picsense.tasks.models.sentences import ENGLISH
+from picsense.tasks.stage import Work
 from picsense.tasks.text.words import split_words
-from picsense.tasks.topics.steps import STEPS, TopicParameters
+from picsense.tasks.topics.stages import TOPIC_STAGES, TopicParameters
 from picsense.tasks.vectors import unit
 from picsense.tasks.visual.describe import Description
 from picsense.tasks.visual.duplicates import find_duplicates
@@ -149,7 +150,10 @@ def main(seeds: Path, folder: Path, size: int) -> None:
             "stop images": lambda: (ingest.settle(draft), indexing.set_stop_images_aside(draft)),
             "duplicates": lambda: find_duplicates(draft),
             "index": lambda: (index_text(draft), add_meanings(draft, mixer, size)),
-            "topics": lambda: [step(draft, TopicParameters()) for step in STEPS],
+            "topics": lambda: [
+                stage.update(Work(draft, TopicParameters(), frozenset({"term weights"})))
+                for stage in TOPIC_STAGES
+            ],
             "publish": draft.publish,
         }
         for name, stage in stages.items():

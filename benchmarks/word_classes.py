@@ -33,7 +33,7 @@ def english(lexicon: Path, wordnet: Path) -> tuple[set[str], set[str]]:
     }
     by_tag = defaultdict(set)
     for word, tag, *_ in map(str.split, _lines(lexicon)):
-        if re.fullmatch("[a-z]{2,}", word) and not NOT_NOUNS["en"].fullmatch(word):
+        if re.fullmatch("[a-z]{2,}", word):
             own = subject.get(word) or subject.get(word.removesuffix("s"))
             is_thing = own in THINGS and tag in ("VB", "VBZ", "VBP")
             by_tag["unit" if own in MEASURES and tag[0] == "N" else "NN" if is_thing else tag].add(word)

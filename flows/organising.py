@@ -21,7 +21,8 @@ from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse
 from picsense.tasks.search.saved import save_hierarchy
 from picsense.tasks.stage import Stage, Workers
-from picsense.tasks.stages import DUPLICATES, TOPICS
+from picsense.tasks.stages import DUPLICATES
+from picsense.tasks.topics.stages import TOPIC_STAGES
 
 # Each comes after those whose outputs it reads.
 STAGES: tuple[Stage[Any], ...] = (
@@ -32,7 +33,7 @@ STAGES: tuple[Stage[Any], ...] = (
     CATALOGUE,
     INDEX,
     EMBED_TEXT,
-    TOPICS,
+    *TOPIC_STAGES,
 )
 
 
@@ -42,7 +43,7 @@ def organise(draft: Draft, after: Sequence[State] = (), workers: Workers = map) 
     removal.apply_removals(draft)
     makers: dict[str, State] = {}
     for stage in STAGES:
-        upstream = {makers[one].id: makers[one] for one in stage.inputs if one in makers}
+        upstream = {makers[one].id: makers[one] for one in (*stage.inputs, *stage.after) if one in makers}
         task = step(stage.name)(_run_stage)
         state = task(quote(stage), draft, workers, wait_for=[*upstream.values()] or after, return_state=True)
         state.result()

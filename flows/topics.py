@@ -25,6 +25,7 @@ def topics(collection: Path, count: Annotated[int, Field(ge=0, le=MOST_TOPICS)] 
     Layout(collection).published()
     with drafting(collection, "topics", {"count": count}) as draft:
         draft.set_setting("topics", count)
+        draft.set_setting("refits", draft.setting("refits", 0) + 1)
         organise(draft)
         found = read_topics(draft.db, 0)
     leave_artifact("topics", {"Topics": {topic.label: topic.size for topic in found}})

@@ -1,19 +1,31 @@
 """A collection's topics, and the network and term clusters that they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import Database, arrays, column, insert, staged, transaction, value
+from picsense.storage.database import (
+    NUMBERS,
+    Database,
+    arrays,
+    column,
+    insert,
+    listed,
+    staged,
+    transaction,
+    value,
+)
 
 if TYPE_CHECKING:
     from picsense.storage.draft import Draft
 
 TOPIC_TABLES = ("topics", "topic_terms", "topic_edges", "topic_images")
 DECIMALS = 5
+
+Columns = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -42,9 +54,9 @@ class Topic:
     """Its own id, and those of the topics that the user merged into it."""
 
 
-def replace_rows(draft: Draft, tables: Mapping[str, Mapping[str, Any]]) -> None:
+def replace_network(draft: Draft, nodes: Columns, edges: Columns) -> None:
     with transaction(draft.db):
-        for table, columns in tables.items():
+        for table, columns in (("network_terms", nodes), ("term_network", edges)):
             draft.db.execute(f"DELETE FROM {table}")
             insert(draft.db, table, columns, run=draft.run)
 
@@ -92,10 +104,71 @@ def term_clusters(db: Database) -> tuple[NDArray[Any], ...]:
     )
 
 
+def images_indexed_by(db: Database, run: int) -> tuple[int, int]:
+    """How many images were last indexed by this run or an earlier one, and how many by a later one."""
+    sql = "SELECT count(*) FILTER (run <= $1), count(*) FILTER (run > $1) FROM term_vectors"
+    return db.execute(sql, [run]).fetchall()[0]
+
+
+def pages_of(db: Database, entries: NDArray[np.intp], columns: int) -> tuple[NDArray[Any], ...]:
+    """(entry, page) for each page that shows one. A page is known by its hash, the same in every call."""
+    return arrays(
+        db,
+        f"""SELECT DISTINCT entry, (hash(page) % ?)::BIGINT
+        FROM (SELECT entry, unnest(pages) AS page FROM images WHERE entry IN ({NUMBERS}))""",
+        columns,
+        listed(entries),
+    )
+
+
+def main_topics(db: Database) -> tuple[NDArray[Any], ...]:
+    """(entry, topic) for each image that has one."""
+    return arrays(db, "SELECT entry::BIGINT, topic::BIGINT FROM topic_images WHERE main")
+
+
+def drop_members(draft: Draft, entries: NDArray[np.intp]) -> None:
+    draft.db.execute(f"DELETE FROM topic_images WHERE entry IN ({NUMBERS})", [listed(entries)])
+
+
+def drop_topics(draft: Draft, spared: Sequence[int]) -> None:
+    """All but these."""
+    for table in TOPIC_TABLES:
+        draft.db.execute(f"DELETE FROM {table} WHERE topic NOT IN ({NUMBERS})", [listed(spared)])
+
+
+def add_members(draft: Draft, members: Columns) -> None:
+    """From the columns topic, entry, score and main."""
+    with staged(draft.db, members):
+        draft.db.execute(
+            """INSERT INTO topic_images BY NAME
+            SELECT staged.*, image, ? AS run FROM staged JOIN entries USING (entry)""",
+            [draft.run],
+        )
+
+
+def topic_labels(db: Database) -> dict[int, str]:
+    return dict(db.execute("SELECT topic, label FROM topics").fetchall())
+
+
+def add_topics(draft: Draft, tables: Mapping[str, Columns]) -> None:
+    """Add rows to `topics`, `topic_terms` and `topic_edges`."""
+    for table, columns in tables.items():
+        insert(draft.db, table, columns, run=draft.run)
+
+
+def count_members(draft: Draft) -> None:
+    """A topic that is no image's main one goes."""
+    drop_topics(draft, column(draft.db, "SELECT DISTINCT topic FROM topic_images WHERE main"))
+    draft.db.execute(
+        """UPDATE topics t SET size = c.size FROM (SELECT topic, count(*) AS size FROM topic_images GROUP BY topic) c
+        WHERE t.topic = c.topic AND t.size IS DISTINCT FROM c.size"""
+    )
+
+
 def read_topics(db: Database, cap: int | None = None) -> list[Topic]:
     """Every topic, largest first, each with at most `cap` of its images."""
-    listed = db.execute("SELECT topic, label, size FROM topics ORDER BY topic").fetchall()
-    topics = {topic: Topic(topic, label, size, [], [], [topic]) for topic, label, size in listed}
+    found = db.execute("SELECT topic, label, size FROM topics ORDER BY size DESC, topic").fetchall()
+    topics = {topic: Topic(topic, label, size, [], [], [topic]) for topic, label, size in found}
     for topic, term, weight in db.execute(
         f"SELECT topic, term, {_rounded('weight')} FROM topic_terms ORDER BY topic, weight DESC, term"
     ).fetchall():

@@ -53,6 +53,8 @@ class Stage[Parameters]:
     """A frozen dataclass. Each field takes the collection's setting of that name, if there is one."""
     reset: Callable[[Draft], object] = lambda draft: None
     """Forgets what another version or other parameters made."""
+    after: Sequence[str] = ()
+    """Outputs that it reads, but whose changes alone do not make it run."""
 
     def pending(self, draft: Draft) -> Work[Parameters] | None:
         """The work that is due, if any. What another version or other parameters made is reset here."""

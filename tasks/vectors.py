@@ -59,6 +59,11 @@ def renumbered(labels: Indices) -> Indices:
     return numbers[labels]
 
 
+def best_columns(scores: Floats) -> Indices:
+    """Each row's greatest column, or NOISE if it has no positive score."""
+    return np.pad(scores, ((0, 0), (1, 0))).argmax(axis=1) + NOISE
+
+
 def spread(count: int, most: int) -> Indices:
     """At most `most` of `count` rows, evenly spaced."""
     return np.arange(count) if count <= most else np.linspace(0, count - 1, most).astype(np.intp)

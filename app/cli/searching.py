@@ -26,11 +26,17 @@ if TYPE_CHECKING:
 QUERY_HELP = 'Words, "phrases", AND, OR, NOT, brackets, and filters such as site:example.org or width:>800.'
 SHOWN_IMAGES = 5
 SHOWN_TERMS = 8
+SHOWN_OUTLIERS = 30
+
+SensesOption = Annotated[
+    int | None, Option(min=1, help="Find at most this many senses; by default the results decide.")
+]
 
 
 def search(
     query: Annotated[list[str], Argument(metavar="QUERY", help=QUERY_HELP)],
     limit: Annotated[int, Option(help="Organise at most this many results.")] = 1000,
+    senses: SensesOption = None,
     collection: CollectionOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -48,7 +54,7 @@ def search(
                 f"\n{near}: pictures that only lie near the words. Add mentions:yes to the query to take them in."
             )
 
-    answer(opened.search(" ".join(query), limit), as_json, show)
+    answer(opened.search(" ".join(query), limit, senses), as_json, show)
 
 
 def cluster(
@@ -95,8 +101,13 @@ def groups(
         say(f"{counted(len(found.groups), 'group')} and {counted(len(found.outliers), 'outlier')}")
         typical = opened.cards([group.images[0] for group in found.groups])
         for group, card in zip(found.groups, typical, strict=True):
-            about = shortened(card.caption or card.name, 60)
-            say(f"{counted(len(group.images), 'image'):>14} like {card.id}  {about}")
+            about = shortened(card.caption or card.name, 40)
+            say(f"{counted(len(group.images), 'image'):>14}  {group.label:<24} like {card.id}  {about}")
+        if found.outliers:
+            say("\nOutliers")
+            _show_images(opened, found.outliers[:SHOWN_OUTLIERS])
+            if (rest := len(found.outliers) - SHOWN_OUTLIERS) > 0:
+                say(f"   and {rest:,} more, which --json lists")
 
     answer(opened.groups(" ".join(query) if query else None, count), as_json, show)
 

@@ -66,7 +66,7 @@ def _interfaces(results: Results) -> dict[str, list[list[int]]]:
     clickable = [*senses, *under, *(group for phrase in under for group in phrase.groups)]
     return {
         "ranked list": [ranking],
-        "IGroup": [ranking, *(sorted(row.indices.tolist()) for row in phrases.holders[:FLAT_PHRASES])],
+        "IGroup": [ranking, *(np.flatnonzero(row).tolist() for row in phrases.holders[:FLAT_PHRASES])],
         "HiCluster": [ranking, *(list(map(int, each.images)) for each in clickable)],  # type: ignore[attr-defined]
     }
 

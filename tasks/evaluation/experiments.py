@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from picsense.storage import catalogue
+from picsense.storage import catalogue, postings
 from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.choices import Experiment
 from picsense.tasks.evaluation.effort import compare_effort
@@ -12,7 +12,7 @@ from picsense.tasks.evaluation.scores import Findings
 from picsense.tasks.evaluation.senses import ablate_senses, fit_regression
 from picsense.tasks.evaluation.topics import compare_topics
 from picsense.tasks.evaluation.weights import learn_block_weights
-from picsense.tasks.topics.reading import topic_evidence
+from picsense.tasks.topics.reading import read_evidence
 
 ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
 
@@ -24,8 +24,9 @@ def run_experiment(experiment: Experiment, labels: Path, collection: Path, neura
     by_label = entries_by_label(snapshot.db, labels)
     if experiment == "weights":
         return learn_block_weights(snapshot, by_label)
-    evidence = topic_evidence(snapshot)[1]
-    gold = single_labels(by_label, len(evidence))
+    shown = postings.shown_entries(snapshot.db)
+    evidence = read_evidence(snapshot.db, shown)
+    gold = single_labels(by_label, postings.entry_count(snapshot.db))[shown]
     if experiment == "topics":
         return compare_topics(evidence, gold)
     return ablate_groups(evidence.looks, catalogue.paper_features(snapshot.db), gold)

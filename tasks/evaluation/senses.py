@@ -11,7 +11,7 @@ from picsense.tasks.evaluation.scores import FOLDS, Figure, Findings, ari, cover
 from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.ngd import ngd, phrase_distances
 from picsense.tasks.senses.phrases import Phrases, find_phrases
-from picsense.tasks.senses.properties import PROPERTIES, phrase_properties
+from picsense.tasks.senses.properties import PROPERTIES, Properties
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.salience import fit_salience, salience
 from picsense.tasks.senses.senses import find_senses
@@ -51,10 +51,10 @@ def fit_regression(queries: Sequence[LabelledQuery]) -> Findings:
 
 
 def _examples(query: LabelledQuery) -> tuple[Floats, Floats]:
-    candidates, senses = query.results.candidates, membership(query.gold)
+    candidates, senses = Properties.of(query.results), membership(query.gold)
     both = (candidates.holders @ senses.T).toarray()
     f1 = 2 * both / np.add.outer(candidates.holders.sum(axis=1), senses.sum(axis=1))
-    return phrase_properties(query.results, candidates), f1.max(axis=1)
+    return candidates.values, f1.max(axis=1)
 
 
 def _top_target(scores: Floats, targets: Floats) -> float:
@@ -122,5 +122,5 @@ def _published(results: Results, grouped: bool) -> Indices:
     if not len(phrases := find_phrases(results)):
         return np.full(len(results), NOISE)
     groups = group_phrases(ngd(phrases.shared, len(results))) if grouped else np.arange(len(phrases))
-    votes = (membership(groups).multiply(np.maximum(phrases.salience, 1e-3)) @ phrases.holders).toarray()
+    votes = membership(groups).multiply(np.maximum(phrases.salience, 1e-3)) @ phrases.holders
     return renumbered(np.where(votes.any(axis=0), votes.argmax(axis=0), NOISE))

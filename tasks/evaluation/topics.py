@@ -11,7 +11,7 @@ from picsense.tasks.topics.clusters import TermClusters
 from picsense.tasks.topics.discovery import discover
 from picsense.tasks.topics.evidence import Evidence
 from picsense.tasks.topics.network import Network
-from picsense.tasks.vectors import NOISE, Floats, Indices
+from picsense.tasks.vectors import NOISE, Floats, Indices, best_columns
 
 RECALLS = np.linspace(0.1, 1, 10)
 PUBLISHED_SUPPORT = 0.05
@@ -42,7 +42,7 @@ def compare_topics(evidence: Evidence, gold: Indices) -> Findings:
     published = TermClusters.find(Network.of(weights, PUBLISHED_SUPPORT), count, 0).similarities(weights)
     scored = compared | {name: found.toarray() for name, found in ablations.items()}
     figures = [
-        Figure(name, "NMI", nmi(gold, _best(own)))
+        Figure(name, "NMI", nmi(gold, best_columns(own)))
         for name, own in (scored | {"with support 0.05, as published": published}).items()
     ]
     for name, scores in compared.items():
@@ -69,15 +69,11 @@ def term_k_means(network: Network, count: int) -> Indices:
     linked = np.flatnonzero(closeness.any(axis=1))
     centres = np.random.default_rng(0).choice(linked, min(count, len(linked)), replace=False)
     for _ in range(K_MEANS_ROUNDS):
-        labels = _best(closeness[:, centres])
+        labels = best_columns(closeness[:, centres])
         labels[centres] = np.arange(len(centres))
         members = [np.flatnonzero(labels == label) for label in range(len(centres))]
         centres = np.array([own[closeness[np.ix_(own, own)].sum(axis=1).argmax()] for own in members])
     return labels
-
-
-def _best(scores: Floats) -> Indices:
-    return np.pad(scores, ((0, 0), (1, 0))).argmax(axis=1) + NOISE
 
 
 def _precision_curve(scores: Floats, gold: Indices) -> Floats:

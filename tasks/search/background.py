@@ -1,32 +1,34 @@
-"""A sample of a collection's images, which tells what is usual there, whatever the query."""
+"""Reading the sample of a collection that stands for all that is not among a query's results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from picsense.storage import postings
 from picsense.storage.database import Database
-from picsense.tasks.senses.results import Usual
+from picsense.tasks.naming.stored import tags_of
+from picsense.tasks.senses.background import Background
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.tokens import Tokens
 from picsense.tasks.vectors import spread, unit
 
-SAMPLE = 400
-PRIOR = 10  # images that have nothing in common, so that a few others count for little
+SAMPLE = 1000
 
 
-class Background:
-    def __init__(self, db: Database, size: int) -> None:
-        self._numbers = spread(size, SAMPLE)
-        entries = postings.entries(db, self._numbers.tolist())
-        tokens = Tokens.read(Passages(entries.words, entries.codes))
-        self._terms, self._holders, self._meanings = (
-            tokens.terms,
-            tokens.counts.sign(),
-            unit(entries.meanings),
+class CollectionSample:
+    def __init__(self, db: Database) -> None:
+        shown = postings.shown_entries(db)
+        self._numbers = shown[spread(len(shown), SAMPLE)]
+        read = postings.entries(db, self._numbers.tolist())
+        tokens = Tokens.read(Passages(read.words, read.codes))
+        weights = np.full(len(self._numbers), len(shown) / max(len(self._numbers), 1), np.float32)
+        holders = tokens.counts.sign().T.tocsr()
+        self._whole = Background(
+            tokens.terms, holders, tags_of(unit(read.looks)), unit(read.meanings), weights
         )
 
-    def besides(self, results: Sequence[int]) -> Usual:
-        others = np.isin(self._numbers, results, invert=True).astype(np.float32)
-        weights = others / (others.sum() + PRIOR)
-        return Usual(weights @ self._meanings, self._terms, weights @ self._holders)
+    def besides(self, results: Sequence[int]) -> Background:
+        return replace(
+            self._whole, weights=self._whole.weights * np.isin(self._numbers, results, invert=True)
+        )

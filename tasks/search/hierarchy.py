@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage import postings
+from picsense.storage import indexing, postings
+from picsense.storage.database import Database
 from picsense.storage.errors import UsageError
+from picsense.tasks.naming.labeller import GROUPS
+from picsense.tasks.naming.stored import label_entries, tags_of
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import Query, wanted_words
 from picsense.tasks.senses.ngd import phrase_distances
@@ -17,8 +21,8 @@ from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.senses import Sense as FoundSense
 from picsense.tasks.senses.senses import find_senses
 from picsense.tasks.text.passages import Passages
-from picsense.tasks.vectors import Floats, unit
-from picsense.tasks.visual.groups import group_images
+from picsense.tasks.vectors import Floats, Indices, unit
+from picsense.tasks.visual.groups import Grouping, group_images
 
 DEFAULT_LIMIT = 1000
 LARGEST_LIMIT = 20_000
@@ -68,6 +72,8 @@ def retrieve(
 ) -> Retrieved:
     if not 1 <= limit <= LARGEST_LIMIT:
         raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
+    if senses is not None and senses < 1:
+        raise UsageError("The number of senses is at least 1.")
     ranking = index.rank(query, limit)
     entries = postings.entries(index.store.db, ranking.entries)
     results = Results(
@@ -77,9 +83,10 @@ def retrieve(
         lexicon=index.lexicon,
         meanings=unit(entries.meanings) if entries.meanings.size else None,
         looks=unit(entries.looks) if entries.looks.size else None,
+        tags=tags_of(unit(entries.looks)),
         banned=banned,
         senses=senses,
-        usual=index.background.besides(ranking.entries),
+        background=index.background.besides(ranking.entries),
         salience_weights=index.salience_weights,
     )
     mentioning = index.neighbours.images(np.array(ranking.mentions, np.intp))
@@ -87,18 +94,28 @@ def retrieve(
 
 
 def find_groups(results: Results, senses: list[FoundSense]) -> list[Sense]:
-    """Group each phrase's pictures by look."""
+    """Group each phrase's pictures by look, and label the groups."""
     ids = np.array(results.ids, object)
     looks = results.looks if results.looks is not None else np.zeros((len(ids), 0), np.float32)
+    phrases = [phrase for sense in senses for phrase in sense.phrases]
+    groupings = [group_images(looks[phrase.members]).among(phrase.members) for phrase in phrases]
+    labels = GROUPS.many(
+        results.names,
+        [
+            ([group.members for group in own.groups], p.text, ())
+            for p, own in zip(phrases, groupings, strict=True)
+        ],
+    )
+    grouped = (
+        Phrase(phrase.text, ids[phrase.members].tolist(), *_by_id(own, [label.text for label in named], ids))
+        for phrase, own, named in zip(phrases, groupings, labels, strict=True)
+    )
     return [
         Sense(
             sense.label,
-            float(sense.importance),
+            sense.importance,
             ids[sense.members].tolist(),
-            [
-                Phrase(p.text, ids[p.members].tolist(), *visual_groups(looks[p.members], ids[p.members]))
-                for p in sense.phrases
-            ],
+            list(islice(grouped, len(sense.phrases))),
         )
         for sense in senses
     ]
@@ -131,14 +148,16 @@ def organise(results: Results, steps: Steps = STEPS) -> Hierarchy:
     return Hierarchy(phrases, distances, steps.bbc(results, senses))
 
 
-def visual_groups(
-    looks: NDArray[Any], ids: NDArray[np.object_], count: int | None = None
-) -> tuple[list[Group], list[str]]:
-    """The groups and the outliers. A result with no picture is an outlier."""
-    pictured = looks.any(axis=1)
-    if not pictured.any():
-        return [], ids.tolist()
-    seen = ids[pictured]
-    grouping = group_images(looks if pictured.all() else looks[pictured], count)
-    groups = [Group("mixed", group.importance, seen[group.members].tolist()) for group in grouping.groups]
-    return groups, [*seen[grouping.outliers], *ids[~pictured]]
+def visual_groups(db: Database, entries: Indices, count: int | None = None) -> tuple[list[Group], list[str]]:
+    """The labelled groups of some of a collection's images, and the outliers."""
+    grouping = group_images(indexing.entry_vectors(db, "look", entries), count)
+    labels = label_entries(db, [entries[group.members] for group in grouping.groups], GROUPS)
+    return _by_id(grouping, labels, np.array(indexing.entry_images(db, entries), object))
+
+
+def _by_id(grouping: Grouping, labels: list[str], ids: NDArray[np.object_]) -> tuple[list[Group], list[str]]:
+    groups = zip(labels, grouping.groups, strict=True)
+    return (
+        [Group(label, group.importance, ids[group.members].tolist()) for label, group in groups],
+        ids[grouping.outliers].tolist(),
+    )

@@ -10,7 +10,7 @@ from picsense.storage import filters, postings
 from picsense.storage.draft import Draft
 from picsense.storage.filters import Filter
 from picsense.storage.snapshots import Snapshot
-from picsense.tasks.search.background import Background
+from picsense.tasks.search.background import CollectionSample
 from picsense.tasks.search.query import And, Mentions, Not, Or, Query, Words, filters_of, parse
 from picsense.tasks.search.written import Matches, WrittenText
 from picsense.tasks.text.lexicon import Lexicon
@@ -116,8 +116,8 @@ class Index:
         return Neighbours(self.store.db)
 
     @cached_property
-    def background(self) -> Background:
-        return Background(self.store.db, self.size)
+    def background(self) -> CollectionSample:
+        return CollectionSample(self.store.db)
 
     @cached_property
     def _columns(self) -> list[str]:

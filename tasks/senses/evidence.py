@@ -1,8 +1,9 @@
 """Words, meanings and looks, joined into one vector a result that says which sense it is in."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from picsense.tasks.naming.names import Names
+from picsense.tasks.smoothing import Smoother
 from picsense.tasks.text.tokens import Tokens
 from picsense.tasks.vectors import (
     Floats,
@@ -13,6 +14,7 @@ from picsense.tasks.vectors import (
     shares,
     spread,
     unit,
+    without,
 )
 
 TERMS_KEPT = 384
@@ -23,26 +25,40 @@ QUERY_REMOVED = 0.7
 TRACE_REMOVED = 0.2  # from vectors that were made without the query's words
 LOOK_WEIGHT = 0.5  # where pictures agree with their words as well as words agree with each other
 ENOUGH_WORDS = 2  # with fewer besides the query's, a result's text counts for less
-NEIGHBOURS = 8
-NEIGHBOUR_WEIGHT = 2.0
+LOOK_CENTRING = 0.7
+TAGS_KEPT = 128
+TAG_WEIGHT = 0.4
+SMOOTHER = Smoother(neighbours=8, weight=2.0)
 ANCHORS = 160  # results among which neighbours are sought
 
 
 def result_vectors(
-    tokens: Tokens, rarity: Floats, meanings: Floats | None, looks: Floats | None, hold_query: bool
+    names: Names, rarity: Floats, meanings: Floats | None, looks: Floats | None, hold_query: bool
 ) -> Floats:
-    anchors = spread(tokens.counts.shape[0], ANCHORS)
-    vectors = _term_vectors(tokens, rarity)
+    tokens = names.phrases.tokens
+    anchors = spread(len(tokens), ANCHORS)
+    texts = _term_vectors(tokens, rarity)
     if meanings is not None:
         removed = QUERY_REMOVED if hold_query else TRACE_REMOVED
         meanings = _without_query(meanings, tokens, anchors, removed)
-        vectors = joined([vectors, meanings], [TERM_WEIGHT, 1 - TERM_WEIGHT])
+        texts = joined([texts, meanings], [TERM_WEIGHT, 1 - TERM_WEIGHT])
     trust = np.minimum(tokens.counts @ ~tokens.asked / ENOUGH_WORDS, 1)
     if looks is None:
-        return _smoothed(joined([vectors], [trust]), anchors)
+        return SMOOTHER(joined([texts], [trust]), anchors)
     pictured = np.vecdot(looks, looks) > 0
-    weight = LOOK_WEIGHT * _agreement(vectors, looks, np.flatnonzero((trust == 1) & pictured))
-    return _smoothed(joined([vectors, looks], [(1 - weight) * trust**2, weight]), anchors)
+    pictures = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(int(pictured.sum()), 1))
+    if names.shown.nnz:
+        pictures = joined([pictures, _tag_vectors(names)], [1 - TAG_WEIGHT, TAG_WEIGHT])
+    weight = LOOK_WEIGHT * _agreement(texts, pictures, np.flatnonzero((trust == 1) & pictured))
+    return SMOOTHER(joined([texts, pictures], [(1 - weight) * trust**2, weight]), anchors)
+
+
+def _tag_vectors(names: Names) -> Floats:
+    """What nearly all results show tells no senses apart."""
+    totals = names.shown.sum(axis=1)
+    weights = 1 - totals / names.shown.shape[1]
+    kept = np.argsort(-totals * weights, kind="stable")[:TAGS_KEPT]
+    return (names.shown[kept].T.toarray() * weights[kept]).astype(np.float32)
 
 
 def _term_vectors(tokens: Tokens, rarity: Floats) -> Floats:
@@ -66,7 +82,7 @@ def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: 
 
 def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
     """From 0 to 1: how far the results that look alike also read alike. With little to go by, they do."""
-    if len(both) < 2 * NEIGHBOURS:
+    if len(both) < 2 * SMOOTHER.neighbours:
         return 1.0
     both = both[spread(len(both), ANCHORS)]
     in_words, in_looks = (mutual_likeness(unit(rows[both])) for rows in (texts, looks))
@@ -75,18 +91,3 @@ def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:
         for likeness in (in_looks, in_words)
     )
     return float(np.clip(2 * by_looks / max(by_words, 1e-6), 0, 1)) ** 2
-
-
-def _smoothed(vectors: Floats, anchors: Indices) -> Floats:
-    """Each row drawn towards the nearest of the anchors, other than itself."""
-    if len(anchors) < 2:
-        return vectors
-    count = int(np.clip(len(anchors) // 5, 1, NEIGHBOURS))
-    fixed = vectors[anchors]
-    likeness = vectors @ fixed.T
-    likeness[anchors, np.arange(len(anchors))] = 0
-    weights = shares(nearest(likeness, count), NEIGHBOUR_WEIGHT)
-    cells = np.divmod(np.flatnonzero(weights > 0), len(anchors))
-    around = csr_array((weights[cells], cells), weights.shape) @ fixed
-    around += vectors
-    return unit(around, out=around)

@@ -10,7 +10,7 @@ UNRELATED = 1.0  # the distance of phrases that meet as often as chance would ha
 NGD_WEIGHT = 0.5
 
 
-def ngd(together: Floats, total: int) -> Floats:
+def ngd(together: Floats, total: float) -> Floats:
     """Distances from 0 to UNRELATED, given f(x, y) as a matrix with f(x) on its diagonal, and N.
 
     Phrases that never meet are UNRELATED; two that are both in every result are at 0.
@@ -26,5 +26,9 @@ def ngd(together: Floats, total: int) -> Floats:
 
 def phrase_distances(results: Results, phrases: Phrases) -> Floats:
     """(phrases, phrases), from 0 to 1. Phrases of one sense often never meet, so their results' likeness counts too."""
-    counted = ngd(phrases.shared, len(results))
+    together, total = phrases.shared, float(len(results))
+    if (others := results.background) and len(phrases):
+        held = others.holding(phrases.names, phrases.numbers).astype(np.float32)
+        together, total = together + (held * others.weights) @ held.T, total + others.weights.sum()
+    counted = ngd(together, total)
     return NGD_WEIGHT * counted + (1 - NGD_WEIGHT) * np.clip(1 - phrases.centres @ phrases.centres.T, 0, 1)

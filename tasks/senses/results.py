@@ -1,47 +1,41 @@
-"""One query's results: what the stages that find its senses are given."""
+"""One query's results: what the steps that find its senses are given."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from picsense.tasks.naming.names import Names
+from picsense.tasks.senses.background import Background
 from picsense.tasks.senses.evidence import result_vectors
-from picsense.tasks.text.candidates import Candidates
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
-from picsense.tasks.text.tokens import Terms, Tokens
-from picsense.tasks.text.words import split_words
+from picsense.tasks.text.tokens import Tokens
+from picsense.tasks.text.words import join_words
 from picsense.tasks.vectors import Floats, without
 
-LOOK_CENTRING = 0.5
 COMMON_SHARE = 0.12  # a term on this share of the collection's other images counts half
-
-
-class Usual(NamedTuple):
-    """What the collection's other images have in common, and so tells no senses apart."""
-
-    meaning: Floats
-    terms: Terms
-    term_shares: Floats  # of the images that hold each term
+MOST_SHARE = 0.9  # of the results; a term on more is the site's name or the like
 
 
 @dataclass
 class Results:
-    """Results in rank order. What the stages derive from them is computed once, on first use."""
+    """Results in rank order. What the steps derive from them is computed once, on first use."""
 
     query: list[str]  # the words asked for
     ids: Sequence[str]
     passages: Passages
     lexicon: Lexicon
-    meanings: Floats | None = None  # (n, d) sentence vectors of the passages
-    looks: Floats | None = None  # (n, d) picture vectors; a row of zeros is no picture
+    meanings: Floats | None = None  # (n, d) embeddings of the passages
+    looks: Floats | None = None  # (n, d) embeddings of the pictures; a row of zeros is no picture
+    tags: csr_array | None = None  # (n, vocabulary): the probability that a picture shows each
     banned: frozenset[str] = frozenset()  # phrases never to show
     senses: int | None = None  # how many to find; by default the results decide
-    meanings_hold_query: bool = True  # false if the query's words were cut before the vectors were made
+    meanings_hold_query: bool = True  # false if the query's words were cut before the embeddings were made
     salience_weights: Sequence[float] | None = None  # a user's own regression
-    usual: Usual | None = None
+    background: Background | None = None
 
     def __len__(self) -> int:
         return len(self.passages)
@@ -51,31 +45,27 @@ class Results:
         return Tokens.read(self.passages, self.lexicon.codes(self.query))
 
     @cached_property
-    def candidates(self) -> Candidates:
-        return Candidates.find(self.tokens, [self.lexicon.codes(split_words(text)) for text in self.banned])
+    def names(self) -> Names:
+        return Names(self.tokens, self.lexicon, self.tags, self.query, self.banned, self.rarity, MOST_SHARE)
 
-    @cached_property
-    def centred(self) -> tuple[Floats | None, Floats | None]:
-        """The meanings, less what is usual in the collection, and the looks, less some of what they share."""
-        meanings, looks = self.meanings, self.looks
-        if self.usual and meanings is not None:
-            meanings = without(meanings, self.usual.meaning)
-        if looks is not None:
-            pictures = int(np.count_nonzero(np.vecdot(looks, looks)))
-            looks = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(pictures, 1))
-        return meanings, looks
+    @property
+    def plain_name(self) -> str:
+        """For the sense that is simply what was asked for. Alternatives, as in `dog OR cat`, have none."""
+        return join_words(self.query) if self.names.asked else ""
 
     @cached_property
     def vectors(self) -> Floats:
         """All the evidence on each result's sense: unit rows, or zeros where there is none."""
-        return result_vectors(self.tokens, self.rarity, *self.centred, self.meanings_hold_query)
+        meanings = self.meanings
+        if self.background and meanings is not None:
+            meanings = without(meanings, self.background.mean(self.background.meanings))
+        return result_vectors(self.names, self.rarity, meanings, self.looks, self.meanings_hold_query)
 
     @cached_property
     def rarity(self) -> Floats:
         """By term: 1, or less for one that much of the collection holds."""
         terms = self.tokens.terms
         shares = np.zeros(len(terms.keys), np.float32)
-        if self.usual:
-            known = self.usual.terms.find(terms.keys)
-            shares[terms.numbers] = self.usual.term_shares[known] * (known >= 0)
+        if self.background:
+            shares[terms.numbers] = self.background.term_shares(terms.keys)
         return 1 / (1 + shares / COMMON_SHARE)

@@ -1,21 +1,22 @@
 """A query's senses: groups of key phrases, each with its results."""
 
 from dataclasses import dataclass
-from typing import Any
+from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
+from picsense.tasks.naming.labeller import SENSES, Label
 from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.phrases import MAX_OVERLAP, Phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.spectral import group_phrases
 from picsense.tasks.vectors import NOISE, Floats, Indices, sums, unit
 
-MOST_PHRASES = 3
+MOST_FACETS = 2  # phrases besides the first
+LEAST_SHARE = 0.1  # of the sense, for a further phrase
+LEAST_FLUENCY = -1.5
 LEAST_PRECISION = 0.5  # of a further phrase's results, the share in its sense
 LEAST_NEWS = 0.5  # and the share that the further phrases before it do not hold
-ENOUGH_FOR_A_LABEL = 0.4  # a phrase that holds less of its sense is joined by the next
 
 
 @dataclass(frozen=True)
@@ -42,42 +43,33 @@ def sense_labels(results: Results, phrases: Phrases, distances: Floats) -> Indic
 
 def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[Sense]:
     """Senses by importance. A result is in at most one."""
-    labels, holds = sense_labels(results, phrases, distances), phrases.holders.T.toarray()
-    held = sums(holds, labels)
-    precision = held / np.maximum(phrases.shared.diagonal(), 1)
-    aptness = held * precision * phrases.fluency
-    # A phrase names only the sense that it suits best, so no two labels are the same.
-    aptness *= np.arange(len(aptness))[:, None] == aptness.argmax(axis=0) if len(aptness) else 0
-    senses = [
-        _named(results, phrases, np.flatnonzero(labels == number), holds, aptness[number], precision[number])
-        for number in np.flatnonzero(aptness.any(axis=1))
-    ]
+    labels = sense_labels(results, phrases, distances)
+    clusters = [np.flatnonzero(labels == number) for number in range(labels.max(initial=NOISE) + 1)]
+    named = SENSES(results.names, clusters, results.plain_name)
+    used = {name for label in named for name in label.names[:1]}
+    senses = [_with_phrases(phrases, *pair, used) for pair in zip(clusters, named, strict=True)]
     return sorted(senses, key=lambda sense: -sense.importance)
 
 
-def _named(
-    results: Results,
-    phrases: Phrases,
-    members: Indices,
-    holds: NDArray[Any],
-    aptness: Floats,
-    precision: Floats,
-) -> Sense:
-    ranked = np.argsort(-aptness, kind="stable")[: np.count_nonzero(aptness)]
-    holds = holds[members][:, ranked].T > 0
-    sizes, chosen, covered = holds.sum(axis=1), [0], np.zeros(len(members), bool)
-    is_facet = (sizes > max(1, len(members) // 15)) & (
-        (holds & holds[0]).sum(axis=1) <= MAX_OVERLAP * sizes[0]
+def _with_phrases(phrases: Phrases, members: Indices, label: Label, used: set[int]) -> Sense:
+    """The label's first name is the first phrase, which also takes the results that hold no other."""
+    names, holds = phrases.names, phrases.holders[:, members] > 0
+    sizes, fluency = holds.sum(axis=1), names.fluency[phrases.numbers]
+    is_facet = (
+        (sizes >= max(2, LEAST_SHARE * len(members)))
+        & (sizes <= MAX_OVERLAP * len(members))
+        & (sizes > LEAST_PRECISION * phrases.shared.diagonal())
+        & (fluency > LEAST_FLUENCY)
     )
-    for place in np.flatnonzero(is_facet & (precision[ranked] >= LEAST_PRECISION)):
-        if len(chosen) < MOST_PHRASES and (holds[place] & ~covered).sum() >= LEAST_NEWS * sizes[place]:
-            chosen.append(int(place))
+    facets, covered = [], np.zeros(len(members), bool)
+    for place in np.flatnonzero(is_facet)[np.argsort(-(2 * np.log(sizes[is_facet]) + fluency[is_facet]))]:
+        is_new = (holds[place] & ~covered).sum() >= LEAST_NEWS * sizes[place]
+        if len(facets) < MOST_FACETS and is_new and phrases.numbers[place] not in used:
+            facets.append(KeyPhrase(phrases.text(place), members[holds[place]]))
             covered |= holds[place]
-    ranked, holds = ranked[chosen], holds[chosen]
-    texts = list(map(phrases.text, ranked))
-    label = ", ".join(texts[: 1 if holds[0].mean() >= ENOUGH_FOR_A_LABEL else 2])
-    wordless = np.flatnonzero(~holds.any(axis=0))
-    holds[(results.vectors[members[wordless]] @ phrases.centres[ranked].T).argmax(axis=1), wordless] = True
-    own = [KeyPhrase(text, members[row]) for text, row in zip(texts, holds, strict=True)]
-    own.sort(key=lambda phrase: -len(phrase.members))
-    return Sense(label, float(holds.sum(axis=1).mean()), members, own)
+    first = KeyPhrase(label.text, members[~covered])
+    if label.names:
+        holders = names.truth[[label.names[0]]].toarray()[0, members] >= 0.5
+        first = KeyPhrase(names.text(label.names[0]), members[holders | ~covered])
+    own = sorted((one for one in (first, *facets) if len(one.members)), key=lambda one: -len(one.members))
+    return Sense(label.text, fmean(len(phrase.members) for phrase in own), members, own)

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from picsense.tasks.text.tokens import BREAK_TERM, Tokens, tally
@@ -15,7 +16,6 @@ from picsense.tasks.vectors import Floats, Indices
 
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
-MAX_SHARE = 0.9  # of the results; a term on more is the site's name or the like
 SPELLINGS_READ = 9
 FEW_RESULTS = 10  # among so few, a phrase counts though one result holds it, or all
 
@@ -36,19 +36,21 @@ class Candidates:
         cls,
         tokens: Tokens,
         banned: Sequence[bytes] = (),
-        most_share: float = MAX_SHARE,
+        most_share: float = 1,
         most: int = MAX_CANDIDATES,
     ) -> Self:
-        """`banned` are the codes of phrases."""
+        """`banned` are the codes of phrases. No phrase has a term that over `most_share` of the passages hold."""
         shape = (len(tokens.asked),) * LONGEST_PHRASE
         start, terms = _occurrences(tokens, banned, most_share)
         keys, phrase = np.unique(np.ravel_multi_index(terms, shape), return_inverse=True)
         holders = tally(phrase, tokens.result[start], (len(keys), len(tokens))).sign()
         sizes = np.diff(holders.indptr)
-        enough = int((sizes >= _min_holders(tokens)).sum())
+        enough = int((sizes >= least_holders(len(tokens))).sum())
         kept = np.sort(np.argsort(-sizes, kind="stable")[: min(enough, most)])
 
-        number = np.full(len(keys), len(kept), np.int16)  # short numbers sort by counting
+        number = np.full(
+            len(keys), len(kept), np.min_scalar_type(len(kept))
+        )  # short numbers sort by counting
         number[kept] = np.arange(len(kept))
         numbers = number[phrase]
         order = numbers.argsort(kind="stable")[: np.count_nonzero(numbers < len(kept))]
@@ -63,9 +65,16 @@ class Candidates:
         return (self.terms != BREAK_TERM).sum(axis=1)
 
     @cached_property
-    def shared(self) -> Floats:
-        """(phrases, phrases): how many results hold both."""
-        return self.holders @ self.holders.T.toarray()
+    def last(self) -> Indices:
+        """By occurrence, the position of its last word."""
+        return self.start + self.lengths[self.phrase] - 1
+
+    @cached_property
+    def occurrences(self) -> Indices:
+        return np.bincount(self.phrase, minlength=len(self))
+
+    def mean(self, by_occurrence: NDArray[Any]) -> Floats:
+        return np.bincount(self.phrase, by_occurrence, len(self)) / self.occurrences
 
     def meetings(self, neighbour: Indices) -> tuple[Indices, Indices]:
         """Given a term beside each occurrence: for each pair of phrase and term, the phrase and the count."""
@@ -82,8 +91,8 @@ class Candidates:
         return join_words(words)
 
 
-def _min_holders(tokens: Tokens) -> int:
-    return 1 if len(tokens) <= FEW_RESULTS else 2
+def least_holders(passages: int) -> int:
+    return 1 if passages <= FEW_RESULTS else 2
 
 
 def _occurrences(tokens: Tokens, banned: Sequence[bytes], most_share: float) -> tuple[Indices, Indices]:
@@ -94,7 +103,7 @@ def _occurrences(tokens: Tokens, banned: Sequence[bytes], most_share: float) -> 
     sizes = np.bincount(tokens.counts.indices, minlength=len(tokens.asked))
     everywhere = (sizes > most_share * len(tokens)) & (len(tokens) > FEW_RESULTS) & ~tokens.asked
     allowed = (tokens.term != BREAK_TERM) & ~everywhere[tokens.term] & ~tokens.within(banned)
-    edge = allowed & tokens.topical & (sizes >= _min_holders(tokens))[tokens.term]
+    edge = allowed & tokens.topical & (sizes >= least_holders(len(tokens)))[tokens.term]
     telling = edge & ~tokens.asked[tokens.term]
 
     starts, terms = [], []

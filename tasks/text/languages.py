@@ -49,7 +49,10 @@ MORE_STOP_WORDS = {
 # Words about a page's make-up, and not about its subject.
 LAYOUT_WORDS = {
     "en": """background caption chapter closeup courtesy credit example examples fig figure foreground gallery
-        image images overview photo photograph photos picture pictures section source view""",
+        image images overview photo photograph photos picture pictures section source view
+        amazon article articles blog click definition dictionary download downloads ebay encyclopedia facebook faq
+        forum guide homepage imdb info link links login myspace news official online price prices product products
+        profile review reviews sale shop shopping site twitter users video videos wiki wikipedia youtube""",
     "de": "abbildung beispiel beispiele bild bilder foto fotos kapitel quelle übersicht",
     "es": "capítulo ejemplo figura foto fuente imagen",
     "fr": "chapitre exemple figure image photo source",

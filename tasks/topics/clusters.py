@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from picsense.tasks.topics.chameleon import Chameleon
 from picsense.tasks.topics.hits import hits
 from picsense.tasks.topics.network import Network
-from picsense.tasks.vectors import NOISE, Floats, Indices, membership, unit, unit_rows
+from picsense.tasks.vectors import NOISE, Floats, Indices, best_columns, membership, unit, unit_rows
 
 SCRAP, LARGEST = 0.3, 1.5  # of the mean cluster's size
 
@@ -52,3 +52,7 @@ class TermClusters:
         weights = self.hubs + self.authorities if with_hits else 1
         vectors = unit(membership(self.labels).toarray() * weights)
         return unit_rows(term_weights)[:, self.network.terms] @ vectors.T
+
+    def nearest(self, term_weights: csr_array) -> Indices:
+        """Each image's cluster, or NOISE if it has a term of none."""
+        return best_columns(self.similarities(term_weights))

@@ -1,21 +1,24 @@
 """A collection's topics: the network, its clusters, and then each image's place."""
 
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from picsense.tasks.topics.clusters import TermClusters
 from picsense.tasks.topics.evidence import Evidence, Rows
 from picsense.tasks.topics.network import Network
 from picsense.tasks.topics.refinement import Space
-from picsense.tasks.vectors import NOISE, Floats, renumbered, spread
+from picsense.tasks.vectors import NOISE, TINY, Floats, Indices, membership, renumbered
 
 SAMPLE = 3000  # images on which the topics are refined; the rest are then assigned
-ROWS_AT_ONCE = 10_000
 STARTS_A_TOPIC = 3
 MOST_STARTS = 90  # where the number of topics is left open
 LEAST_WORDED = 0.05  # the share of images that must share a term, for there to be topics at all
 GAMMA = 0.3  # an image joins each further topic that it is this similar to,
 NEAR_BEST = 0.8  # if that is also this much of its similarity to its best
+FITTING = 0.6  # of the mean similarity of a topic's members
 
 
 def cluster_count(images: int, topics: int | None) -> int:
@@ -27,36 +30,61 @@ def cluster_count(images: int, topics: int | None) -> int:
 def discover(
     evidence: Evidence, count: int | None, seed: int = 0, least_support: float | None = None
 ) -> csr_array:
-    """All four steps at once, with nothing stored."""
+    """All four steps at once, with nothing stored: (images, topics), as from `memberships`."""
     network = Network.of(evidence.term_weights, least_support)
-    return refine(evidence, TermClusters.find(network, cluster_count(len(evidence), count), seed), count)
-
-
-def refine(evidence: Evidence, clusters: TermClusters, count: int | None) -> csr_array:
-    """(images, topics): the similarity of each image to each of its topics."""
-    starts = cluster_count(len(evidence), count)
-    if np.count_nonzero(np.diff(evidence.term_weights.indptr)) <= LEAST_WORDED * len(evidence):
+    clusters = TermClusters.find(network, cluster_count(len(evidence), count), seed)
+    if not has_words(evidence):
         return csr_array((len(evidence), 0), dtype=np.float32)
-    sample = spread(len(evidence), SAMPLE)
-    rows = evidence.rows(sample)
+    return memberships(refine(evidence.rows(), clusters.nearest(evidence.term_weights), count).cosines)
+
+
+def has_words(evidence: Evidence) -> bool:
+    return bool(np.count_nonzero(np.diff(evidence.term_weights.indptr)) > LEAST_WORDED * len(evidence))
+
+
+class Refined(NamedTuple):
+    cosines: Floats
+    """(images, topics)."""
+    centres: Rows
+
+
+def refine(rows: Rows, starts: Indices, count: int | None, size: int | None = None) -> Refined:
+    """Topics from each image's term cluster. `size` counts the images, if the rows are only some of them."""
     space = Space(rows)
-    # A first column of zeros stands for no cluster.
-    similarities = np.pad(clusters.similarities(evidence.term_weights[sample]), ((0, 0), (1, 0)))
-    labels = renumbered(similarities.argmax(axis=1) + NOISE)
-    labels = space.merged(space.settled(space.filled(labels, starts)), count)
-    if len(sample) == len(evidence):
-        return _memberships(space.cosines(labels))
-    centres = rows.mixed(space.centres(labels) @ space.mixing)
-    pieces = np.split(np.arange(len(evidence)), range(ROWS_AT_ONCE, len(evidence), ROWS_AT_ONCE))
-    return vstack([_memberships(_cosines(evidence.rows(p), centres)) for p in pieces], "csr")
+    labels = space.settled(space.filled(renumbered(starts), cluster_count(len(starts), count)))
+    labels = space.merged(labels, count, size or len(starts))
+    return Refined(space.cosines(labels), rows.mixed(space.centres(labels) @ space.mixing))
 
 
-def _cosines(rows: Rows, centres: Rows) -> Floats:
-    squares = np.einsum("ij,ij->i", rows.dense, rows.dense) + rows.sparse.power(2).sum(axis=1)
-    return rows.likeness(centres) / np.sqrt(np.maximum(squares, 1e-9))[:, None]
-
-
-def _memberships(cosines: Floats) -> csr_array:
-    best = cosines.max(axis=1, keepdims=True)
+def memberships(cosines: Floats) -> csr_array:
+    """(images, topics): the similarity of each image to each of its topics."""
+    best = cosines.max(axis=1, keepdims=True, initial=0)
     joins = (cosines > 0) & ((cosines == best) | (cosines >= np.maximum(GAMMA, NEAR_BEST * best)))
     return csr_array(np.minimum(cosines, 1) * joins)
+
+
+@dataclass(frozen=True)
+class KnownTopics:
+    """Topics that exist, as some of their members show them."""
+
+    centres: Rows
+    least: Floats
+    """By topic, the cosine with its centre that an image needs in order to fit it."""
+
+    @classmethod
+    def of(cls, members: Rows, labels: Indices) -> Self:
+        members, held = members.unit(), membership(labels)
+        totals = members.mixed(held)
+        dots = members.likeness(totals)[np.arange(len(labels)), labels]
+        # Each member is compared with the others alone, as a newcomer would be.
+        cosines = (dots - 1) / np.sqrt(np.maximum((held @ dots)[labels] - 2 * dots + 1, TINY))
+        return cls(totals.unit(), FITTING * (held @ cosines) / held.sum(axis=1))
+
+
+def inherited(before: Indices, after: Indices) -> dict[int, int]:
+    """For each cluster after, the one before that it still is: each has most of the other's images."""
+    both = (before != NOISE) & (after != NOISE)
+    shared = (membership(after[both]) @ membership(before[both]).T).tocoo()
+    larger = np.maximum(shared.sum(axis=1)[shared.row], shared.sum(axis=0)[shared.col])
+    same = shared.data > larger / 2
+    return dict(zip(shared.row[same].tolist(), shared.col[same].tolist(), strict=True))

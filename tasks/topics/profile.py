@@ -10,6 +10,7 @@ from picsense.tasks.topics.hits import hits
 from picsense.tasks.vectors import Floats, Indices
 
 TERMS_A_TOPIC = 20
+FAINT = 0.05  # of the strongest link
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,7 @@ class Profile:
         both = (held.T @ held).toarray()
         links = both**2 / both.diagonal()[:, None] / held.shape[0]  # support × confidence, within the topic
         np.fill_diagonal(links, 0)
-        network = csr_array(
-            links * np.sqrt(np.outer(merits[terms], merits[terms])) / merits.max(initial=1e-9)
-        )
-        hubs, authorities = hits(network)
-        return cls(terms, hubs + authorities, network)
+        strengths = np.sqrt(np.outer(merits[terms], merits[terms])) / merits.max(initial=1e-9)
+        # HITS gives nothing to a term outside the largest component, so all are linked faintly.
+        hubs, authorities = hits(csr_array((links + FAINT * links.max(initial=1e-9)) * strengths))
+        return cls(terms, hubs + authorities, csr_array(links * strengths))

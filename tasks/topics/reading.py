@@ -5,22 +5,23 @@ from scipy.sparse import csr_array
 
 from picsense.storage import indexing, topics
 from picsense.storage.database import Database
-from picsense.storage.draft import Draft
-from picsense.storage.snapshots import Snapshot
 from picsense.tasks.topics.clusters import TermClusters
 from picsense.tasks.topics.evidence import Evidence
 from picsense.tasks.topics.network import Network
+from picsense.tasks.vectors import Indices
+
+PAGE_COLUMNS = 2**20
 
 
-def topic_evidence(store: Draft | Snapshot) -> tuple[list[str], Evidence]:
-    images = indexing.entry_images(store.db)
-    entry, page = indexing.page_incidence(store.db)
-    shape = (len(images), page.max(initial=-1) + 1)
-    return images, Evidence(
-        terms=indexing.term_vectors(store.db),
-        pages=csr_array((np.ones(len(entry), np.float32), (entry, page)), shape=shape),
-        meanings=indexing.entry_vectors(store.db, "meaning"),
-        looks=indexing.entry_vectors(store.db, "look"),
+def read_evidence(db: Database, entries: Indices) -> Evidence:
+    """A row for each of these entries, which are in order."""
+    entry, page = topics.pages_of(db, entries, PAGE_COLUMNS)
+    cells = (np.searchsorted(entries, entry), page)
+    return Evidence(
+        terms=indexing.term_vectors(db, entries),
+        pages=csr_array((np.ones(len(entry), np.float32), cells), shape=(len(entries), PAGE_COLUMNS)),
+        meanings=indexing.entry_vectors(db, "meaning", entries),
+        looks=indexing.entry_vectors(db, "look", entries),
     )
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
+from picsense.tasks.smoothing import Smoother
 from picsense.tasks.topics.evidence import Rows
-from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered, shares
+from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered
 
-NEIGHBOURS = 25
-NEIGHBOUR_WEIGHT = 1.0
+SMOOTHER = Smoother(neighbours=25, weight=1.0)
 ROUNDS = 12
 MERGES_AT_ONCE = 0.1  # of the topics, between rounds of k-means
 DISTINCT = 0.007  # a merge that loses more than this share of the images' spread is not made unasked
@@ -21,9 +21,9 @@ class Space:
         products = rows.likeness(rows)
         size, own = len(products), products.diagonal().copy()
         np.fill_diagonal(products, 0)
-        neighbours = _sparse_neighbours(products, int(np.clip(size // 12, 1, NEIGHBOURS)))
+        neighbours = SMOOTHER.weights(products)
         np.fill_diagonal(products, own)
-        mixing = csr_array(eye_array(size, dtype=np.float32) + NEIGHBOUR_WEIGHT * neighbours)
+        mixing = csr_array(eye_array(size, dtype=np.float32) + neighbours)
         products = mixing @ np.ascontiguousarray((mixing @ products).T)
         scale = np.maximum(products.diagonal(), 1e-9) ** -0.5
         products *= scale
@@ -56,8 +56,7 @@ class Space:
             return labels
         labels = labels.copy()
         explained = self.cosines(labels).max(axis=1) if labels.max() > NOISE else np.zeros(len(labels))
-        size = int(np.clip(len(labels) // count, 1, NEIGHBOURS))
-        around = _sparse_neighbours(self.products, size)
+        around = Smoother(min(len(labels) // count, SMOOTHER.neighbours), 1).weights(self.products)
         for label in range(labels.max() + 1, count):
             members = around[[int((around @ (1 - explained)).argmax())]].indices
             labels[members] = label
@@ -65,8 +64,11 @@ class Space:
             explained = np.maximum(explained, sums / np.sqrt(max(sums[members].sum(), 1e-9)))
         return renumbered(labels)
 
-    def merged(self, labels: Indices, count: int | None) -> Indices:
-        """Merge the pairs that lose the least likeness to their centres, down to `count` or to distinct topics."""
+    def merged(self, labels: Indices, count: int | None, size: int) -> Indices:
+        """Merge the pairs that lose the least likeness to their centres, down to `count` or to distinct topics.
+
+        Without a count, a loss is measured against `size` images.
+        """
         while (topics := labels.max() + 1) > (count or 1):
             members = membership(labels)
             dots = members @ (members @ self.products).T
@@ -78,7 +80,7 @@ class Space:
             if not count:
                 losses[dots > ALIKE * np.outer(lengths, lengths)] *= 0.1
             np.fill_diagonal(losses, np.inf)
-            limit = np.inf if count else DISTINCT * len(labels)
+            limit = np.inf if count else DISTINCT * size
             if losses.min() > limit:
                 break
             joined = np.arange(topics)
@@ -89,12 +91,3 @@ class Space:
                     losses[[one, other]] = losses[:, [one, other]] = np.inf
             labels = self.settled(renumbered(joined[labels]))
         return labels
-
-
-def _sparse_neighbours(products: Floats, count: int) -> csr_array:
-    """Weights that sum to one over each row's `count` greatest products."""
-    columns = np.argpartition(products, -count, axis=1)[:, -count:]
-    weights = shares(np.maximum(np.take_along_axis(products, columns, axis=1), 0))
-    return csr_array(
-        (weights.ravel(), columns.ravel(), np.arange(len(columns) + 1) * count), shape=products.shape
-    )

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
+from picsense.tasks.smoothing import Smoother
 from picsense.tasks.vectors import (
     NOISE,
     Floats,
     Indices,
     Mask,
     mutual_likeness,
-    nearest,
     shares,
     spread,
     sums,
@@ -28,10 +28,7 @@ ROWS_AT_ONCE = 4000
 FEWEST_TO_SPLIT = 6
 CENTRING = 0.95
 MOST_REMOVED = 0.68  # of what pictures have in common, so that those which are all alike stay together
-NEIGHBOURS = 20
-FALL = 0.9
-NEIGHBOUR_WEIGHT = 3.0
-SMOOTHINGS = 2
+SMOOTHER = Smoother(neighbours=20, weight=3.0, fall=0.9)
 GROUP_WIDTH = 0.6  # the mean cosine distance at which two groups stay apart
 STRANGE = 4.0  # a stray lies this many median deviations below the median picture's fit
 LEAST_SPREAD = 0.06
@@ -54,9 +51,20 @@ class Grouping:
     groups: list[Group]  # most important first
     outliers: Indices
 
+    def among(self, numbers: Indices) -> Grouping:
+        """With each row's number in place of the row."""
+        groups = [Group(group.importance, numbers[group.members]) for group in self.groups]
+        return Grouping(groups, numbers[self.outliers])
+
 
 def group_images(looks: NDArray[Any], count: int | None = None) -> Grouping:
-    """Group vectors (n, d) of any length, into `count` groups if that is given. Linear in n past ANCHORS."""
+    """Group vectors (n, d) of any length, into `count` groups if that is given. Linear in n past ANCHORS.
+
+    A row of zeros, which is no picture, is an outlier.
+    """
+    if not (pictured := looks.any(axis=1)).all():
+        found = group_images(looks[pictured], count).among(np.flatnonzero(pictured))
+        return Grouping(found.groups, np.append(found.outliers, np.flatnonzero(~pictured)))
     looks = _fewest_dimensions(looks)
     few = len(looks) < FEWEST_TO_SPLIT and not count
     labels = np.zeros(len(looks), np.intp) if few or len(looks) < 2 else _labels(looks, count)
@@ -80,10 +88,9 @@ def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     middle = plain.sum(axis=0) / len(plain)
     middle *= min(CENTRING, MOST_REMOVED / max(math.sqrt(middle @ middle), 1e-6))
     plain = unit(plain - middle)
-    neighbours = _neighbours(plain)
-    smooth = smoothed(plain, neighbours)
+    smooth = smoothed(plain)
     seeds = _cut(smooth, "average", GROUP_WIDTH)
-    is_stray = _strays(plain, neighbours, seeds)
+    is_stray = _strays(plain, seeds)
     if count:
         is_stray &= (~is_stray).sum() >= count
         seeds[~is_stray] = _cut(smooth[~is_stray], "ward", count=count)
@@ -98,20 +105,8 @@ def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     return found if len(anchors) == len(looks) else _extended(looks, middle, plain, found)
 
 
-def smoothed(vectors: Floats, neighbours: Floats | None = None) -> Floats:
-    """Each unit vector drawn towards its neighbours, which tightens groups and leaves the gaps between them."""
-    for _ in range(SMOOTHINGS):
-        neighbours = _neighbours(vectors) if neighbours is None else neighbours
-        # Weights fall away towards the farthest neighbour, so that a small group is not drawn into others.
-        least = (neighbours + (neighbours == 0)).min(axis=1, keepdims=True)
-        weights = shares(np.maximum(neighbours - FALL * least, 0), NEIGHBOUR_WEIGHT)
-        vectors, neighbours = unit(vectors + weights @ vectors), None
-    return vectors
-
-
-def _neighbours(vectors: Floats) -> Floats:
-    count = min(max(len(vectors) // 8, round(math.sqrt(len(vectors)) * 0.8)), NEIGHBOURS)
-    return nearest(mutual_likeness(vectors), count)
+def smoothed(vectors: Floats) -> Floats:
+    return SMOOTHER(SMOOTHER(vectors))
 
 
 def _cut(vectors: Floats, method: str, width: float = np.inf, count: int = 1) -> Indices:
@@ -130,11 +125,12 @@ def _without_gaps(labels: Indices) -> Indices:
     return (np.bincount(labels) > 0).cumsum()[labels] - 1
 
 
-def _strays(vectors: Floats, neighbours: Floats, labels: Indices) -> Mask:
+def _strays(vectors: Floats, labels: Indices) -> Mask:
     """A picture fits its group if it is like the other members, and if its neighbours are members too."""
     sizes = np.bincount(labels)[labels]
     likeness = (np.vecdot(sums(vectors, labels)[labels], vectors) - 1) / (sizes + 3)
-    fit = likeness + (shares(neighbours) * (labels[:, None] == labels)).sum(axis=1)
+    neighbours, near = SMOOTHER.nearest(mutual_likeness(vectors))
+    fit = likeness + (shares(near) * (labels[:, None] == labels[neighbours])).sum(axis=1)
     ordered, middle = np.sort(fit), len(fit) // 2
     least = ordered[middle] - STRANGE * max(np.sort(np.abs(fit - ordered[middle]))[middle], LEAST_SPREAD)
     return (fit < min(least, ordered[math.ceil(MOST_STRAYS * (len(fit) - 1))])) | (

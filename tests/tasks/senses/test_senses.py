@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from picsense.tasks.search.hierarchy import organise
 from picsense.tasks.senses.ngd import ngd
-from picsense.tasks.senses.properties import phrase_properties
+from picsense.tasks.senses.properties import Properties
 from picsense.tasks.senses.results import Results
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
@@ -39,9 +39,9 @@ def test_ngd_follows_its_formula_and_its_edge_cases():
 
 def test_psrcs_five_properties_by_hand():
     found = results(["wild big cat sleeps", "tame big cats sleep", "jaguar car", "old car"])
-    candidates = found.candidates
-    texts = [candidates.text(number).removesuffix("s") for number in range(len(candidates))]
-    properties = dict(zip(texts, phrase_properties(found, candidates), strict=True))
+    candidates = Properties.of(found)
+    texts = [found.names.text(number).removesuffix("s") for number in candidates.numbers]
+    properties = dict(zip(texts, candidates.values, strict=True))
     tfidf, length, ics, ce, ind = properties["big cat"]
     assert (tfidf, length) == pytest.approx((2 * math.log(4 / 2), 2))
     assert ics == pytest.approx((found.vectors[:2] @ unit(found.vectors[:2].sum(axis=0))).mean())
@@ -69,8 +69,8 @@ def test_a_picture_with_no_text_joins_the_sense_that_it_looks_like():
 
 
 def test_a_phrase_is_spelled_as_most_of_its_results_spell_it():
-    found = results(["jaguar, big Cats", "", "a BIG CAT", "the big Cats", "old car", "old car"])
-    assert {sense.label for sense in senses(found)} == {"big Cats", "old car"}
+    found = results(["jaguar, big Cats", "", "a BIG CAT", "the big Cats", "sports car", "sports car"])
+    assert {sense.label for sense in senses(found)} == {"big Cats", "sports car"}
 
 
 @given(

@@ -1,0 +1,163 @@
+"""All that could name some of a set of pictures: the phrases of their text, and the vocabulary's names."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from picsense.tasks.tags.vocabulary import vocabulary
+from picsense.tasks.text.candidates import MAX_CANDIDATES, Candidates
+from picsense.tasks.text.lexicon import CAPITAL, NO_HEAD, NO_MODIFIER, Lexicon, term_keys
+from picsense.tasks.text.tokens import BREAK_TERM, Tokens
+from picsense.tasks.text.words import split_words
+from picsense.tasks.vectors import Floats, Indices, Mask
+
+SURE = 0.5  # with this probability, a picture fully shows a name; the rest goes to names of like meaning
+LEAST_SHOWN = 0.5  # pictures' worth, for a name to be a candidate
+BOUND = 0.6  # of its occurrences in one longer phrase, which makes a phrase a fragment
+TITLE_WORDS = 8
+
+type Terms = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Fluency:
+    """What each trait adds to the logarithm of a name's merit."""
+
+    vague: float = -1.8
+    fragment: float = -1.2
+    with_query: float = -1.0
+    several_words: float = 0.4
+    capital: float = -0.3
+    prominence: float = 0.75
+    rarity: float = 2.0
+    unwritten: float = -0.5
+    general: float = -1.0
+    breadth: float = -0.2
+
+
+FLUENCY = Fluency()
+
+
+class Names:
+    """Names are numbered: first the phrases, then the vocabulary's names that are none of those.
+
+    `written` and `shown` are (names, pictures): 1 where its text has the name, and up to 1 where it shows it.
+    """
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        lexicon: Lexicon,
+        tags: csr_array | None = None,
+        query: Sequence[str] = (),
+        banned: Collection[str] = (),
+        rarity: Floats | None = None,
+        most_share: float = 1,
+        most_phrases: int = MAX_CANDIDATES,
+    ) -> None:
+        """`tags` is (pictures, vocabulary) of probabilities, and `rarity` from 0 to 1 for each of the terms."""
+        codes = [lexicon.codes(split_words(text)) for text in banned]
+        self.phrases = phrases = Candidates.find(tokens, codes, most_share, most_phrases)
+        self.lexicon, self._rarity = lexicon, np.ones(len(tokens.asked)) if rarity is None else rarity
+        keys = np.empty(len(tokens.asked), np.uint64)
+        keys[tokens.terms.numbers] = tokens.terms.keys
+        self.terms: list[Terms] = [
+            tuple(own[:length])
+            for own, length in zip(keys[phrases.terms].tolist(), phrases.lengths, strict=True)
+        ]
+        self.asked = frozenset(term_keys(lexicon.codes(query)).tolist()) - set(keys[~tokens.asked].tolist())
+        self._tags: dict[int, int] = {}
+        self.kinds: csr_array | None = None
+        """(names, vocabulary): 1 for the tags that are the name or a kind of it."""
+        self.shown = csr_array(phrases.holders.shape, dtype=np.float32)
+        if tags is not None:
+            self.kinds = self._add_shown(tags, [set(term_keys(own).tolist()) for own in codes])
+            self.shown = csr_array((self.kinds @ tags.T / SURE).minimum(1))
+        self.written = csr_array(vstack([phrases.holders, self.shown[len(phrases) :] * 0], "csr"))
+        self.written.eliminate_zeros()
+        self.text = cache(self._text)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @cached_property
+    def truth(self) -> csr_array:
+        return csr_array(self.written.maximum(self.shown))
+
+    @cached_property
+    def lengths(self) -> Indices:
+        return np.array(list(map(len, self.terms)), np.intp)
+
+    @cached_property
+    def fluency(self) -> Floats:
+        """How well each reads as a label, as a logarithm; minus infinity for what is no noun phrase."""
+        fluency = np.full(len(self), FLUENCY.unwritten)
+        fluency[: len(self.phrases)] = np.where(self._are_noun_phrases(), self._phrase_fluency(), -np.inf)
+        if self._tags:
+            names, tags, known = list(self._tags), list(self._tags.values()), vocabulary()
+            kinds = np.array([len(known.narrower(tag)) for tag in tags])
+            fluency[names] = np.maximum(fluency[names], FLUENCY.unwritten)
+            fluency[names] += FLUENCY.general * known.general[tags] + FLUENCY.breadth * np.log(kinds)
+        return fluency
+
+    def _text(self, number: int) -> str:
+        return vocabulary().names[self._tags[number]] if number in self._tags else self.phrases.text(number)
+
+    def _add_shown(self, tags: csr_array, banned: list[set[int]]) -> csr_array:
+        """Add the names that the pictures show, and return `kinds`. A picture of a poodle shows a dog too."""
+        numbers = {terms: number for number, terms in enumerate(self.terms)}
+        rows, columns = [], []
+        for tag in np.flatnonzero(_kinds() @ tags.sum(axis=0) >= SURE * LEAST_SHOWN).tolist():
+            terms = _terms_of(self.lexicon, tag)
+            if not self.asked.issuperset(terms) and not any(own <= set(terms) for own in banned):
+                if terms not in numbers:
+                    numbers[terms] = len(self.terms)
+                    self.terms.append(terms)
+                self._tags.setdefault(numbers[terms], tag)
+                rows.append(numbers[terms])
+                columns.append(tag)
+        named = csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(self), tags.shape[1]))
+        return csr_array((named @ _kinds()).sign())
+
+    def _are_noun_phrases(self) -> Mask:
+        """The query's own words count as nouns."""
+        phrases, tokens = self.phrases, self.phrases.tokens
+        flags = tokens.flags * ~tokens.asked[tokens.term]
+        return phrases.mean((flags[phrases.start] & NO_MODIFIER | flags[phrases.last] & NO_HEAD) > 0) < 0.5
+
+    def _phrase_fluency(self) -> Floats:
+        """A fragment, such as "United", mostly stands in one longer phrase. A passage starts with its title."""
+        phrases, tokens = self.phrases, self.phrases.tokens
+        telling = tokens.term * (tokens.topical & ~tokens.asked[tokens.term])  # BREAK_TERM elsewhere
+        bound = np.zeros(len(phrases))
+        for beside in (phrases.start - 1, phrases.last + 1):
+            phrase, meetings = phrases.meetings(telling[beside])
+            np.maximum.at(bound, phrase, meetings - 1.0)
+        asked = tokens.asked[phrases.terms]
+        own = (phrases.terms != BREAK_TERM) & ~asked
+        place = phrases.start - tokens.starts[tokens.result[phrases.start]]
+        return (
+            FLUENCY.vague * (tokens.vague[phrases.terms] & own).sum(axis=1) / own.sum(axis=1)
+            + FLUENCY.fragment * (bound > BOUND * phrases.occurrences)
+            + FLUENCY.with_query * asked.any(axis=1)
+            + FLUENCY.several_words * (own.sum(axis=1) > 1)
+            + FLUENCY.capital * phrases.mean(tokens.flags[phrases.last] & CAPITAL > 0)
+            + FLUENCY.prominence * np.log(phrases.mean(2 / (1 + place / TITLE_WORDS)))
+            + FLUENCY.rarity * np.log((self._rarity[phrases.terms] * own).max(axis=1, initial=1e-3))
+        )
+
+
+@cache
+def _kinds() -> csr_array:
+    """(vocabulary, vocabulary): 1 for each name itself and for its narrower kinds."""
+    known = vocabulary()
+    cells = [(kind, tag) for tag in range(len(known)) for kind in (tag, *known.broader(tag))]
+    return csr_array((np.ones(len(cells), np.float32), tuple(np.transpose(cells))))
+
+
+@cache
+def _terms_of(lexicon: Lexicon, tag: int) -> Terms:
+    return tuple(term_keys(lexicon.codes(split_words(vocabulary().names[tag]))).tolist())
