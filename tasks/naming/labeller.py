@@ -13,6 +13,7 @@ from picsense.tasks.vectors import Floats, Indices
 
 MIXED = "mixed"
 MOST_WORDS = 3
+MOST = 0.6
 NAMES_TRIED = 16
 
 
@@ -32,7 +33,7 @@ class Labeller:
     second_name: float
     """How far the logarithm of a further name's merit may lie below that of the first."""
     enough: float = 0.9
-    """A name that is true of this share needs no other; nor does one that half of the pictures show."""
+    """A name that is true of this share needs no other; nor does one that most of the pictures show."""
 
     def __call__(
         self, names: Names, clusters: Sequence[Indices], plain: str = "", taken: Collection[str] = ()
@@ -78,7 +79,7 @@ class Labeller:
                 continue
             used.add(names.text(first).casefold())
             is_enough = (
-                inside[cluster, first] >= self.enough or shown[cluster, first] >= sizes[cluster, 0] / 2
+                inside[cluster, first] >= self.enough or shown[cluster, first] >= MOST * sizes[cluster, 0]
             )
             further = [] if is_enough else [n for n in ranked if own[n] >= own[first] - self.second_name]
             chosen = _with_further(names, first, further)
@@ -100,6 +101,8 @@ def _with_further(names: Names, first: int, further: Iterable[int]) -> list[int]
 
 def repeats(names: Names, one: int, other: int) -> bool:
     """ "European" repeats "Europe", and "women" "woman", although their stems differ."""
+    if names.is_kind_of(one, other) or names.is_kind_of(other, one):
+        return True
     return not set(names.terms[one]).isdisjoint(names.terms[other]) or any(
         a[:5] == b[:5] or (a[0] == b[0] and SequenceMatcher(None, a, b).ratio() > 0.75)
         for a in names.text(one).casefold().split()

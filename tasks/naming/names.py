@@ -33,7 +33,8 @@ class Fluency:
     capital: float = -0.3
     prominence: float = 0.75
     rarity: float = 2.0
-    unwritten: float = -0.5
+    unwritten: float = -0.2
+    borne_out: float = 0.6
     general: float = -1.0
     breadth: float = -0.2
 
@@ -99,9 +100,19 @@ class Names:
         if self._tags:
             names, tags, known = list(self._tags), list(self._tags.values()), vocabulary()
             kinds = np.array([len(known.narrower(tag)) for tag in tags])
-            fluency[names] = np.maximum(fluency[names], FLUENCY.unwritten)
-            fluency[names] += FLUENCY.general * known.general[tags] + FLUENCY.breadth * np.log(kinds)
+            fluency[names] = np.where(np.less(names, len(self.phrases)), FLUENCY.borne_out, FLUENCY.unwritten)
+            fluency[names] += FLUENCY.general * self.general[names] + FLUENCY.breadth * np.log(kinds)
         return fluency
+
+    @cached_property
+    def general(self) -> Mask:
+        """Kinds such as "mammal", which people seldom call one picture by."""
+        general = np.zeros(len(self), bool)
+        general[list(self._tags)] = vocabulary().general[list(self._tags.values())] if self._tags else False
+        return general
+
+    def is_kind_of(self, one: int, other: int) -> bool:
+        return one in self._tags and self._tags.get(other) in vocabulary().broader(self._tags[one])
 
     def _text(self, number: int) -> str:
         return vocabulary().names[self._tags[number]] if number in self._tags else self.phrases.text(number)
@@ -110,9 +121,14 @@ class Names:
         """Add the names that the pictures show, and return `kinds`. A picture of a poodle shows a dog too."""
         numbers = {terms: number for number, terms in enumerate(self.terms)}
         rows, columns = [], []
-        for tag in np.flatnonzero(_kinds() @ tags.sum(axis=0) >= SURE * LEAST_SHOWN).tolist():
-            terms = _terms_of(self.lexicon, tag)
-            if not self.asked.issuperset(terms) and not any(own <= set(terms) for own in banned):
+        known = vocabulary()
+        shown = np.flatnonzero(_kinds() @ tags.sum(axis=0) >= SURE * LEAST_SHOWN).tolist()
+        spellings = {tag: _spellings(self.lexicon, tag) for tag in shown}
+        asked = [tag for tag in shown if any(map(self.asked.issuperset, spellings[tag]))]
+        implied = {kind for tag in asked for kind in (tag, *known.broader(tag))}
+        for tag in shown:
+            terms = next((own for own in spellings[tag] if own in numbers), spellings[tag][0])
+            if tag not in implied and not any(own <= set(terms) for own in banned):
                 if terms not in numbers:
                     numbers[terms] = len(self.terms)
                     self.terms.append(terms)
@@ -159,5 +175,7 @@ def _kinds() -> csr_array:
 
 
 @cache
-def _terms_of(lexicon: Lexicon, tag: int) -> Terms:
-    return tuple(term_keys(lexicon.codes(split_words(vocabulary().names[tag]))).tolist())
+def _spellings(lexicon: Lexicon, tag: int) -> list[Terms]:
+    """Of a name, and then of its synonyms."""
+    texts = [vocabulary().names[tag], *vocabulary().synonyms[tag]]
+    return [tuple(term_keys(lexicon.codes(split_words(text))).tolist()) for text in texts]

@@ -25,9 +25,9 @@ QUERY_REMOVED = 0.7
 TRACE_REMOVED = 0.2  # from vectors that were made without the query's words
 LOOK_WEIGHT = 0.5  # where pictures agree with their words as well as words agree with each other
 ENOUGH_WORDS = 2  # with fewer besides the query's, a result's text counts for less
-LOOK_CENTRING = 0.7
+LOOK_CENTRING = 0.85
 TAGS_KEPT = 128
-TAG_WEIGHT = 0.4
+TAG_WEIGHT = 0.6
 SMOOTHER = Smoother(neighbours=8, weight=2.0)
 ANCHORS = 160  # results among which neighbours are sought
 
@@ -56,7 +56,7 @@ def result_vectors(
 def _tag_vectors(names: Names) -> Floats:
     """What nearly all results show tells no senses apart."""
     totals = names.shown.sum(axis=1)
-    weights = 1 - totals / names.shown.shape[1]
+    weights = (1 - totals / names.shown.shape[1]) * ~names.general
     kept = np.argsort(-totals * weights, kind="stable")[:TAGS_KEPT]
     return (names.shown[kept].T.toarray() * weights[kept]).astype(np.float32)
 
