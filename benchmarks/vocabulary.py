@@ -3,12 +3,14 @@
 python -m benchmarks.vocabulary
 """
 
+from pathlib import Path
+
 import numpy as np
 
 from picsense.storage.segments import quantised
 from picsense.tasks.models.siglip import TEXTS
-from picsense.tasks.tags.vocabulary import EMBEDDINGS_FILE, NAMES_FILE, prompt, vocabulary
+from picsense.tasks.tags.vocabulary import EMBEDDINGS_FILE, prompt, vocabulary
 
 if __name__ == "__main__":
     embeddings = TEXTS.embed([prompt(name) for name in vocabulary().glossed])
-    np.savez(NAMES_FILE.resolve().with_name(EMBEDDINGS_FILE.name), embeddings=quantised(embeddings))
+    np.savez(Path("tasks/tags") / EMBEDDINGS_FILE.name, embeddings=quantised(embeddings))

@@ -103,7 +103,8 @@ def add(draft: Draft, kind: str, keys: Keys | Sequence[int], vectors: NDArray[An
     if stored.width not in (0, vectors.shape[1]):
         raise ValueError(f"The {kind} vectors are {stored.width} wide, not {vectors.shape[1]}.")
     distinct, vectors = distinct[new], vectors[rows[new]]
-    name = write_segment(draft.folder / SEGMENTS, distinct, [quantised(vectors)], vectors.shape[1])
+    stored_rows = vectors if vectors.dtype == np.int8 else quantised(vectors)
+    name = write_segment(draft.folder / SEGMENTS, distinct, [stored_rows], vectors.shape[1])
     with transaction(draft.db):
         draft.db.execute("INSERT INTO segments VALUES (?, ?)", [kind, name])
         if kind == PICTURE:

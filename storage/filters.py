@@ -124,15 +124,3 @@ def _execute(db: Database, sql: str, name: str, assigned: Assigned, **bound: Any
 
 def _is_number(text: str) -> bool:
     return bool(re.fullmatch(r"-?[0-9]*\.?[0-9]+(e-?[0-9]+)?", text))
-
-
-def fit_for_export(
-    db: Database, ids: list[str], licenses: Sequence[str], without: Sequence[str]
-) -> list[str]:
-    """Those of the images, retired ones too, that have one of the licences, if any is named, and none of the flags."""
-    sql = """SELECT id FROM catalogue WHERE id IN (SELECT unnest($2::VARCHAR[]))
-        AND NOT list_has_any(flags, $3::VARCHAR[])
-        AND CASE lower($1) WHEN '' THEN true WHEN 'known' THEN license != 'unknown'
-        ELSE starts_with(plain_name(license) || ' ', plain_name($1) || ' ') END"""
-    fit = {image for name in licenses or [""] for image in column(db, sql, name, ids, list(without))}
-    return [image for image in ids if image in fit]

@@ -18,7 +18,7 @@ class Snapshot:
 
     def __init__(self, layout: Layout) -> None:
         layout.refuse_newer(database.format_version())
-        self.files = PictureFiles(layout.folder)
+        self.layout, self.files = layout, PictureFiles(layout.folder)
         self.folder, self._connection = _open_published(layout)
         self._threads = threading.local()
 

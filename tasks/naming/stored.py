@@ -3,17 +3,16 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from picsense.storage import postings
 from picsense.storage.database import Database, setting
 from picsense.tasks.naming.labeller import Labeller
 from picsense.tasks.naming.names import Names
-from picsense.tasks.tags.vocabulary import vocabulary
+from picsense.tasks.tags.nearest import stored_tags_of
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.tokens import Tokens
-from picsense.tasks.vectors import Floats, Indices, shares, spread, unit
+from picsense.tasks.vectors import Indices, spread
 
 IMAGES_READ = 100  # of each cluster
 PHRASES_A_CLUSTER = 150
@@ -29,16 +28,8 @@ def label_entries(
     names = Names(
         Tokens.read(Passages(read.words, read.codes)),
         Lexicon(tuple(setting(db, "languages", ()))),
-        tags_of(unit(read.looks)),
+        stored_tags_of(db, read.images, read.looks),
         most_phrases=PHRASES_A_CLUSTER * len(clusters),
     )
     places = np.split(np.arange(len(read.words)), np.cumsum(list(map(len, samples)))[:-1])
     return [label.text for label in labeller(names, places, taken=taken)]
-
-
-def tags_of(pictures: Floats) -> csr_array | None:
-    if pictures.shape[1] != vocabulary().embeddings.shape[1]:
-        return None
-    cosines = vocabulary().cosines(pictures)
-    chances = shares(np.exp(100 * (cosines - cosines.max(axis=1, keepdims=True))))
-    return csr_array(chances * (chances >= 0.02) * pictures.any(axis=1, keepdims=True))

@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from picsense.storage import catalogue, postings
+import numpy as np
+
+from picsense.storage import catalogue, picture_words, postings
 from picsense.storage.records import BLOCKS
 from picsense.tasks.search.matching import Index
-from picsense.tasks.search.query import Query, wanted_words
+from picsense.tasks.search.query import Query, wanted, wanted_words
 
 MOST_CORRECTIONS = 3
 PARAGRAPHS_A_BLOCK = 2
@@ -52,7 +54,7 @@ def did_you_mean(index: Index, text: str, query: Query) -> str | None:
 
 
 def why_matched(index: Index, entry: int, query: Query) -> list[Reason]:
-    """Nearest block first."""
+    """What the picture shows, with all its tags, and then its text, nearest block first."""
     asked = set(index.lexicon.terms(wanted_words(query)))
     by_block: dict[str, list[Reason]] = {block: [] for block in WRITTEN}
     told: set[str] = set()
@@ -64,7 +66,11 @@ def why_matched(index: Index, entry: int, query: Query) -> list[Reason]:
             by_block[block].append(
                 Reason(KINDS.get(block, "mention"), block, list(dict.fromkeys(hits)), _excerpt(text, hits[0]))
             )
-    return [reason for reasons in by_block.values() for reason in reasons[:PARAGRAPHS_A_BLOCK]]
+    written = [reason for reasons in by_block.values() for reason in reasons[:PARAGRAPHS_A_BLOCK]]
+    shown = [text for words in wanted(query) for text in index.shown_words(words, entry)]
+    tags = picture_words.texts(index.store.db, "tags", index.neighbours.images(np.array([entry])))
+    seen = Reason("shows", "picture", shown, "".join(tags.values()).replace("\n", ", "))
+    return [seen, *written] if shown else written
 
 
 def _cased_like(typed: str, word: str) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 
 from picsense.storage import postings
 from picsense.storage.database import Database
-from picsense.tasks.naming.stored import tags_of
 from picsense.tasks.senses.background import Background
+from picsense.tasks.tags.nearest import stored_tags_of
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.tokens import Tokens
 from picsense.tasks.vectors import spread, unit
@@ -25,7 +25,7 @@ class CollectionSample:
         weights = np.full(len(self._numbers), len(shown) / max(len(self._numbers), 1), np.float32)
         holders = tokens.counts.sign().T.tocsr()
         self._whole = Background(
-            tokens.terms, holders, tags_of(unit(read.looks)), unit(read.meanings), weights
+            tokens.terms, holders, stored_tags_of(db, read.images, read.looks), unit(read.meanings), weights
         )
 
     def besides(self, results: Sequence[int]) -> Background:

@@ -12,7 +12,7 @@ from picsense.storage import indexing, postings
 from picsense.storage.database import Database
 from picsense.storage.errors import UsageError
 from picsense.tasks.naming.labeller import GROUPS
-from picsense.tasks.naming.stored import label_entries, tags_of
+from picsense.tasks.naming.stored import label_entries
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import Query, wanted_words
 from picsense.tasks.senses.ngd import phrase_distances
@@ -20,6 +20,7 @@ from picsense.tasks.senses.phrases import Phrases, find_phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.senses import Sense as FoundSense
 from picsense.tasks.senses.senses import find_senses
+from picsense.tasks.tags.nearest import stored_tags_of
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.vectors import Floats, Indices, unit
 from picsense.tasks.visual.groups import Grouping, group_images
@@ -61,6 +62,7 @@ class Retrieved:
     results: Results
     mentions: list[str] = field(default_factory=list)
     total_mentions: int = 0
+    estimated: bool = False
 
 
 def retrieve(
@@ -83,14 +85,16 @@ def retrieve(
         lexicon=index.lexicon,
         meanings=unit(entries.meanings) if entries.meanings.size else None,
         looks=unit(entries.looks) if entries.looks.size else None,
-        tags=tags_of(unit(entries.looks)),
+        tags=stored_tags_of(index.store.db, entries.images, entries.looks),
         banned=banned,
         senses=senses,
         background=index.background.besides(ranking.entries),
         salience_weights=index.salience_weights,
     )
     mentioning = index.neighbours.images(np.array(ranking.mentions, np.intp))
-    return Retrieved(entries.images, ranking.total, results, mentioning, ranking.total_mentions)
+    return Retrieved(
+        entries.images, ranking.total, results, mentioning, ranking.total_mentions, ranking.estimated
+    )
 
 
 def find_groups(results: Results, senses: list[FoundSense]) -> list[Sense]:

@@ -19,9 +19,9 @@ from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Document, Download, Skip
 from picsense.tasks.crawling import crawl
 from picsense.tasks.models.registry import MODELS
-from picsense.tasks.naming.stored import tags_of
 from picsense.tasks.search.hierarchy import LARGEST_LIMIT, Retrieved
 from picsense.tasks.senses.results import Results
+from picsense.tasks.tags.nearest import tags_of
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.words import BREAK, split_words
@@ -55,7 +55,7 @@ class OutsideResults:
                 lexicon=lexicon,
                 meanings=None if meanings is None else meanings[places],
                 looks=None if self.looks is None else unit(self.looks[places]),
-                tags=None if self.looks is None else tags_of(unit(self.looks[places])),
+                tags=None if self.looks is None else tags_of(self.looks[places]),
                 meanings_hold_query=False,
             )
             yield query, Retrieved(list(results.ids), len(places), results)

@@ -1,8 +1,6 @@
 """Matching words against the text that is written with, or in, each picture."""
 
-from dataclasses import dataclass
 from functools import reduce
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,36 +11,9 @@ from picsense.storage.draft import Draft
 from picsense.storage.records import BLOCKS
 from picsense.storage.snapshots import Snapshot
 from picsense.tasks.index.links import Links, block_weights
-from picsense.tasks.vectors import Mask
+from picsense.tasks.search.matches import Matches
 
 LEAST_WEIGHT = 1e-3  # a block that has learnt a weight of 0 still matches
-OWN_FIELDS = ("label", "ocr")
-
-
-@dataclass(frozen=True)
-class Matches:
-    """One value an entry in each array."""
-
-    found: Mask
-    """The results: pictures that show the thing, or whose own text names it."""
-    near: Mask
-    """The results, and the pictures that only lie near the words."""
-    scores: NDArray[np.float32]
-
-    @classmethod
-    def unscored(cls, found: Mask) -> Self:
-        return cls(found, found, np.zeros(len(found), np.float32))
-
-    @property
-    def mentions(self) -> Mask:
-        return self.near & ~self.found
-
-    def __and__(self, other: Matches) -> Matches:
-        near = self.near & other.near
-        return Matches(self.found & other.found, near, (self.scores + other.scores) * near)
-
-    def __or__(self, other: Matches) -> Matches:
-        return Matches(self.found | other.found, self.near | other.near, self.scores + other.scores)
 
 
 class WrittenText:
@@ -55,8 +26,8 @@ class WrittenText:
         del weights["tags"]
         self.size = links.entries
         self._page_entries = links.block_entries({"page": weights.pop("page")})
-        self._own_entries = links.block_entries({field: weights.pop(field) for field in OWN_FIELDS})
-        self._near_entries = links.block_entries(weights)
+        self._own_entries = links.block_entries(weights, own=True)
+        self._near_entries = links.block_entries(weights, own=False)
 
     def match(self, terms: list[str], images: int) -> Matches:
         """Where these terms stand in a row, among so many images."""

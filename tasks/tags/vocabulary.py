@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from picsense.tasks.vectors import Floats, Indices, unit
 NAMES_FILE = Path(__file__).with_name("vocabulary.txt")
 EMBEDDINGS_FILE = NAMES_FILE.with_suffix(".npz")
 _GLOSS = re.compile(r" \(.*\)")
+_ARTICLE = re.compile(r"^(?:an?|the) ")
+_PLURAL = re.compile(r"(?<=[sxzho])es$")
 
 
 def prompt(text: str) -> str:
@@ -24,10 +27,11 @@ class Vocabulary:
     """Tags are numbered in the order in which the text first names them."""
 
     def __init__(self, text: str) -> None:
+        self.revision = blake2b(text.encode(), digest_size=8).hexdigest()
         numbers: dict[str, int] = {}
         self.synonyms: list[list[str]] = []
         self.parents: list[list[int]] = []
-        general = set()
+        general, incidental = set(), set()
 
         def number(entry: str) -> int:
             name, *synonyms = entry.strip(" *").split(" = ")
@@ -41,15 +45,19 @@ class Vocabulary:
         for line in text.splitlines():
             if line and not line.startswith("#"):
                 kind, _, listed = line.rpartition(":")
-                parent = [number(kind)] if kind else []
+                parent = [number(kind)] if kind.strip("+") else []
+                tags = [number(entry) for entry in listed.split(",")]
                 general.update(parent if kind.startswith("*") else [])
-                for entry in listed.split(","):
-                    self.parents[number(entry)] += parent
+                incidental.update(tags if kind == "+" else [])
+                for tag in tags:
+                    self.parents[tag] += parent
         self.names = [_GLOSS.sub("", name) for name in numbers]
         """As people read them. Two senses of a word, such as the cranes, have the same name."""
         self.glossed = [name.replace("(", "").replace(")", "") for name in numbers]
         self.general = np.isin(np.arange(len(numbers)), list(general))
         """Kinds such as "mammal" and "furniture", which people seldom call one picture by."""
+        self.incidental = np.isin(np.arange(len(numbers)), list(incidental))
+        """Things such as chairs and cars, which are often in a picture of something else."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -58,6 +66,18 @@ class Vocabulary:
     def embeddings(self) -> Floats:
         """(tags, width): unit vectors from the text tower."""
         return unit(np.load(EMBEDDINGS_FILE)["embeddings"])
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.embeddings.mean(axis=0)
+
+    @cached_property
+    def _centred(self) -> Floats:
+        return unit(self.embeddings - self.mean)
+
+    def likeness(self, text: Floats) -> Floats:
+        """A text embedding's cosine with each tag's, less the nine tenths that all texts have in common."""
+        return self._centred @ unit(text - self.mean)
 
     def cosines(self, pictures: Floats) -> NDArray[np.float32]:
         """(pictures, tags), for unit embeddings from the picture tower."""
@@ -71,9 +91,16 @@ class Vocabulary:
         """A tag and all its kinds."""
         return self._descendants[tag]
 
+    def are_rivals(self, tag: int, other: int) -> bool:
+        """Two kinds of one thing, neither of which is a kind of the other."""
+        related = other in self.broader(tag) or tag in self.broader(other)
+        return not related and not set(self.parents[tag]).isdisjoint(self.parents[other])
+
     def named(self, name: str) -> list[int]:
-        """The tags of a lower-case name or synonym."""
-        return self._by_name.get(name, [])
+        """The tags of a name or synonym, in any case, with or without an article or a plural's ending."""
+        name = _ARTICLE.sub("", _spaced(name))
+        forms = (name, name.removesuffix("s"), _PLURAL.sub("", name), name.removesuffix("ies") + "y")
+        return next((self._by_name[form] for form in forms if form in self._by_name), [])
 
     def _ancestors(self, tag: int) -> Iterator[int]:
         yield from self.parents[tag]
@@ -93,8 +120,12 @@ class Vocabulary:
         found: dict[str, list[int]] = {}
         for tag, name in enumerate(self.names):
             for spelling in (name, *self.synonyms[tag]):
-                found.setdefault(spelling, []).append(tag)
+                found.setdefault(_spaced(spelling), []).append(tag)
         return found
+
+
+def _spaced(name: str) -> str:
+    return name.lower().replace("-", " ")
 
 
 @cache

@@ -49,12 +49,15 @@ class Neighbours:
             all_entries.append(entries)
         return all_entries
 
+    def keys(self, entries: Indices) -> Keys:
+        return self._keys[np.searchsorted(self._shown, entries)]
+
     def images(self, entries: Indices) -> list[str]:
-        return list(map(embeddings.image_of, self._keys[np.searchsorted(self._shown, entries)]))
+        return list(map(embeddings.image_of, self.keys(entries)))
 
     def vectors(self, entries: Indices) -> Vectors:
         """Of shown entries in any order; zeros where there is none."""
-        return self.embeddings.get(self._keys[np.searchsorted(self._shown, entries)])
+        return self.embeddings.get(self.keys(entries))
 
     def sample(self, count: int) -> Vectors:
         vectors = self.embeddings.get(self._keys[spread(len(self._keys), count)])

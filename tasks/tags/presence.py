@@ -1,0 +1,137 @@
+"""Whether a picture shows a thing.
+
+No one cosine divides the pictures that do from those that do not: vague words are near every picture, and
+"animal" is far from most dogs. So a logistic model weighs the cosine against the picture's own nearest names and
+the thing's narrower kinds. It looks at one picture at a time, so no result depends on the rest of a collection.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsense.tasks.models.siglip import TEXTS
+from picsense.tasks.tags.nearest import NearestTags
+from picsense.tasks.tags.vocabulary import prompt, vocabulary
+from picsense.tasks.vectors import Floats, unit
+
+WEIGHTS_FILE = Path(__file__).with_name("presence.npz")  # fitted by benchmarks/presence.py
+# Centred cosines from which a word, or a phrase, begins to count as another name for its nearest tag.
+SAME_WORD, SAME_PHRASE, SAME_SPAN = 0.5, 0.65, 0.1
+LEAST_COSINE = 0.05  # the model is fitted above this, as next to nothing is shown below it
+
+
+@dataclass(frozen=True)
+class Concept:
+    """What some words ask for."""
+
+    embedding: Floats
+    tag: int
+    """The nearest name in the vocabulary."""
+    sameness: float
+    """From 0 to 1: how surely the words mean that tag, as `Hund` and `dogs` mean dog."""
+    is_phrase: bool = False
+
+    @classmethod
+    def of_tag(cls, tag: int) -> Self:
+        return cls(vocabulary().embeddings[tag], tag, 1)
+
+    @classmethod
+    def of_text(cls, text: str, embedding: Floats) -> Self:
+        likeness = vocabulary().likeness(embedding)
+        tag, is_phrase = int(likeness.argmax()), " " in text
+        sameness = np.clip((likeness[tag] - (SAME_PHRASE if is_phrase else SAME_WORD)) / SAME_SPAN, 0, 1)
+        return cls(embedding, tag, float(sameness), is_phrase)
+
+    @property
+    def direction(self) -> Floats:
+        """Where its pictures lie, those of its narrower kinds too."""
+        known = vocabulary()
+        return self.embedding + self.sameness * known.embeddings[known.narrower(self.tag)].mean(axis=0)
+
+
+class Evidence(NamedTuple):
+    """The model's features: one value a picture, or one for all."""
+
+    cosine: Floats
+    tag_cosine: Floats
+    """How much nearer the picture is to the concept's tag, if that means the same."""
+    other_tag_cosine: Floats
+    """The same, if it does not."""
+    narrower_cosine: Floats
+    """How much nearer it is to the nearest of the narrower kinds."""
+    narrower_share: Floats
+    best_cosine: Floats
+    """That of the picture's own nearest name."""
+    mean_cosine: Floats
+    """That of the picture with all names."""
+    sameness: float
+    breadth: float
+    incidental: float
+    phrase: float
+    familiarity: float
+    """How like its tag the concept is."""
+    vagueness: float
+    """Its mean cosine with all names."""
+    bias: float
+    """Its mean cosine with pictures in general."""
+
+    @classmethod
+    def of(cls, concept: Concept, pictures: Floats, nearest: NearestTags, mean_picture: Floats) -> Self:
+        known, sameness = vocabulary(), concept.sameness
+        own = known.embeddings[concept.tag]
+        cosine, tag_cosine, mean_cosine = np.array([concept.embedding, own, known.mean]) @ pictures.T
+        narrower = np.zeros(len(known), bool)
+        narrower[known.narrower(concept.tag)] = True
+        is_narrower = narrower[nearest.tags]
+        narrower_cosine = np.maximum((nearest.cosines * is_narrower).max(axis=1), tag_cosine)
+        return cls(
+            cosine=cosine,
+            tag_cosine=sameness * (tag_cosine - cosine),
+            other_tag_cosine=(1 - sameness) * (tag_cosine - cosine),
+            narrower_cosine=sameness * np.maximum(narrower_cosine - cosine, 0),
+            narrower_share=sameness * (nearest.shares * is_narrower).sum(axis=1),
+            best_cosine=nearest.cosines[:, 0],
+            mean_cosine=mean_cosine,
+            sameness=sameness,
+            breadth=sameness * np.log(narrower.sum()),
+            incidental=sameness * known.incidental[concept.tag],
+            phrase=(1 - sameness) * concept.is_phrase,
+            familiarity=float(unit(concept.embedding - known.mean) @ unit(own - known.mean)),
+            vagueness=float(concept.embedding @ known.mean),
+            bias=float(concept.embedding @ mean_picture),
+        )
+
+    @property
+    def possible(self) -> NDArray[np.bool_]:
+        return self.cosine + self.narrower_cosine > LEAST_COSINE
+
+
+@dataclass(frozen=True)
+class Presence:
+    weights: Floats
+    """One for each field of `Evidence`, and the intercept."""
+    mean_picture: Floats
+
+    def odds(self, concept: Concept, pictures: Floats, nearest: NearestTags) -> Floats:
+        """Log odds, which are over 0 for the pictures that show it."""
+        return self.weigh(Evidence.of(concept, pictures, nearest, self.mean_picture))
+
+    def weigh(self, evidence: Evidence) -> Floats:
+        odds = sum(weight * values for weight, values in zip(self.weights, (*evidence, 1), strict=True))
+        return np.where(evidence.possible, odds, -np.inf).astype(np.float32)
+
+
+@cache
+def presence() -> Presence:
+    return Presence(**np.load(WEIGHTS_FILE))
+
+
+def concepts_of(text: str) -> list[Concept]:
+    """A name in the vocabulary needs no model. It has a concept for each of its senses, as "crane" has."""
+    if tags := vocabulary().named(text):
+        return [Concept.of_tag(tag) for tag in tags]
+    return [Concept.of_text(text, TEXTS.embed([prompt(text)])[0])]
