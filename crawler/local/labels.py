@@ -7,6 +7,8 @@ from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
+from picsense.crawler.local.exports import Export
+
 SPLIT = r"train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?|eval(?:uation)?"
 # As in train, Testing, seg_train, val2017 and test-set.
 SPLIT_NAME = re.compile(
@@ -25,9 +27,11 @@ class Place(NamedTuple):
     split: str | None = None
     context: Folder = ()
     """The names that may describe it, outermost first. A split's does not: `train` would find them all."""
+    export: Export | None = None
 
     def within(self, outer: Place) -> Place:
-        return Place(outer.label or self.label, outer.split or self.split, outer.context + self.context)
+        label, split = outer.label or self.label, outer.split or self.split
+        return Place(label, split, outer.context + self.context, self.export or outer.export)
 
 
 class Places(NamedTuple):

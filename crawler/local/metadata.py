@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
 from picsense.crawler.local.columns import Cells, MalformedError
@@ -30,6 +30,13 @@ class Metadata:
         self._reading = reading
         self.rows: defaultdict[str, list[Cells]] = defaultdict(list)
         """By a picture's address."""
+
+    def add(self, rows: Iterable[tuple[str, Cells]]) -> None:
+        """Rows that name their files with no ending."""
+        by_stem = {path.rpartition(".")[0]: file for path, file in self._pictures.items()}
+        for stem, cells in rows:
+            if stem in by_stem:
+                self.rows[by_stem[stem].url].append(cells)
 
     def read(self, table: File) -> Iterator[Skip]:
         """A table that could be misread gives no row."""

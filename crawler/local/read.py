@@ -6,9 +6,11 @@ from pathlib import Path
 
 from picsense.crawler.job import Job
 from picsense.crawler.local.columns import MalformedError
+from picsense.crawler.local.exports import export_around
 from picsense.crawler.local.files import File
 from picsense.crawler.local.folder import Surroundings, Tree, named_place, read_holder
 from picsense.crawler.local.kinds import kind_of
+from picsense.crawler.local.labels import Place
 from picsense.crawler.local.reading import Reading
 from picsense.crawler.local.rows import read_table
 from picsense.crawler.local.table import TABLE_SUFFIXES
@@ -44,22 +46,23 @@ def read_local(job: Job, known: Known) -> Iterator[Record]:
 def _records(source: Path, reading: Reading) -> Iterator[Record]:
     if not source.exists():
         raise PicsenseError(f"{source} is not there; mount its drive, or drop it with `picsense remove`.")
+    outer = Surroundings(place=Place(export=export_around(source)))
     if source.is_dir():
         files, skips = walk(source, reading)
-        tree = Tree(files, reading)
+        tree = Tree(files, reading, outer)
         yield from chain(tree.read_web(source), tree.read(), skips)
         return
     file = File.on_disk(str(source), source.name)
-    place = named_place(file, (one.name for one in source.parent.glob("*")), reading)
+    place = named_place(file, (one.name for one in source.parent.glob("*")), reading).within(outer.place)
     if file.suffix in TABLE_SUFFIXES:
         try:
             yield from read_table(file, place, reading)
         except MalformedError as error:
             raise PicsenseError(f"Cannot read {source}: {error}.") from error
     elif (kind := kind_of(file)) in ("pack", "pdf"):
-        yield from read_holder(file, place, reading, Surroundings())
+        yield from read_holder(file, reading, Surroundings(place=place))
     elif kind in ("picture", "page", "archive"):
-        tree = Tree([file], reading)
+        tree = Tree([file], reading, outer)
         yield from chain(tree.read_web(source.parent), tree.read())
     else:
         raise PicsenseError(

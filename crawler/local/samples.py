@@ -95,7 +95,8 @@ def _embedded(content: bytes) -> list[Fields]:
 def _document(
     key: str, sample: Sample, image: str | None, fields: list[Fields], reading: Reading
 ) -> Document:
-    row = as_row(sample.cells)
+    ours, cells = export.parted(sample.cells) if (export := sample.place.export) else ({}, sample.cells)
+    row = as_row(cells) | as_row(ours)
     said = Said.of({name: row[name] for name in CREDIT_COLUMNS if name in row}, *fields)
     texts = [row[name] for name in TEXT_COLUMNS if row.get(name)] + said.texts
     label, split = _label_and_split(row, sample.place, reading)
@@ -108,7 +109,7 @@ def _document(
         path=printable(sample.path),
         class_label=label,
         split=split,
-        columns=json_text(_without_credentials(sample.cells)) if sample.cells else None,
+        columns=json_text(_without_credentials(cells)) if cells else None,
     )
     if not (sample.in_table and texts):
         texts.append(name_words(file_name(sample.url).rsplit(".", 1)[0] if image else file_name(sample.url)))

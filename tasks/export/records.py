@@ -12,6 +12,7 @@ import pyarrow as pa
 from picsense.crawler.addresses import file_name, is_web
 from picsense.storage import catalogue, exporting, sources
 from picsense.storage.captures import captures_of
+from picsense.storage.samples import Sample
 from picsense.tasks.export.plan import Plan, Row
 from picsense.tasks.export.privacy import Redactor
 from picsense.tasks.export.selection import Selection
@@ -103,7 +104,7 @@ def _our_columns(selection: Selection, rows: list[Row], redactor: Redactor | Non
             "author": text(image["author"] or ""),
             "width": image["width"],
             "height": image["height"],
-            "original_name": _file_name(sample.path if sample else url, address),
+            "original_name": _original_name(sample, url, address),
         }
         for name, value in facts.items():
             columns[name].append(value)
@@ -112,7 +113,11 @@ def _our_columns(selection: Selection, rows: list[Row], redactor: Redactor | Non
     return dict(columns)
 
 
-def _file_name(place: str, address: Callable[[str], str]) -> str:
+def _original_name(sample: Sample | None, url: str, address: Callable[[str], str]) -> str:
+    """A picture that came from an earlier export keeps the name that it had before that."""
+    if sample and isinstance(earlier := sample.columns.get("original_name"), str):
+        return earlier
+    place = sample.path if sample else url
     return file_name(address(place)) if "://" in place else place.replace("\\", "/").rpartition("/")[2]
 
 
