@@ -79,9 +79,9 @@ def read_sources(
 
         tasks = []
         for crawl in filter(lambda crawl: crawl.ended, crawls):
-            features = step("features", crawl.job.source)(lambda crawl=crawl: take_in(crawl))
+            features = step("features", crawl.job.source)(lambda: take_in(crawl))  # noqa: B023
             # What a failed crawl did read is taken in too, so its edge is drawn from a state that blocks nothing.
-            crawled = Completed(state_details=crawl.task.state_details)
+            crawled = Completed(data=crawl.job.source, state_details=crawl.task.state_details)
             tasks.append(features(wait_for=[crawled], return_state=True))
             tasks[-1].result()
     return readings, tasks
@@ -149,7 +149,8 @@ def _crawl_in_turn(lane: Sequence[Crawl], under_way: list[Crawl], lease: Path, w
             crawl.outcome = Outcome(f"{source} was put off, as {service} is refusing; run it again later.")
             continue
         under_way.append(crawl)
-        task = step("crawl", source)(lambda crawl=crawl: _crawl(crawl, lease, workers))
+        # As a parameter, the crawl's pending state would count as an upstream task that is not ready.
+        task = step("crawl", source)(lambda: _crawl(crawl, lease, workers))  # noqa: B023
         crawl.task = task(return_state=True)
         under_way.remove(crawl)
         refusals = refusals + 1 if crawl.outcome.worth_retrying else 0
