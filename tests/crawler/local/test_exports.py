@@ -51,7 +51,9 @@ def test_each_export_reads_back_the_same(collection, crawl, tmp_path, format, pa
     )
     assert json.loads(files[1].columns) == {
         **{name: COLUMNS[name][1] for name in ("label", "split", "id")},
-        **{"text": "A heron", "legs": "4" if format == "csv" else 4, "original_name": "1.png"},
+        "text": "A heron",
+        "legs": "4" if format == "csv" else 4,
+        "original_name": "1.png",
     }
     assert sorted(one.url for _, one in crawled.shown if not one.path) == COLUMNS["url"]
     assert crawled.skips == {}
