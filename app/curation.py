@@ -11,7 +11,7 @@ from picsense.storage.database import Database
 from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.journal import Address
 from picsense.tasks.curation import edits
-from picsense.tasks.curation.labels import assigned_labels
+from picsense.tasks.curation.labels import AUDITED, assigned_labels
 from picsense.tasks.curation.marks import Marks, by_family, checked_name, families_of, overwriting, read_marks
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
 from picsense.tasks.search.query import parse
@@ -135,6 +135,7 @@ class Labels(_Curating):
         if not all(label is None or (isinstance(label, str) and label.strip()) for label in labels.values()):
             raise UsageError("A label is a text that is not empty.")
         facts = overwriting(self._db, self._journal, "label", "", labels)
+        facts |= overwriting(self._db, self._journal, "label", AUDITED, dict.fromkeys(labels))
         return self._journal.change(f"Labelled {self._counted(list(labels))}", facts)
 
     def assigned(self) -> dict[str, str]:

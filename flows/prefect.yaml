@@ -32,6 +32,11 @@ deployments:
     entrypoint: picsense.flows.searches.searches
     <<: *on_the_collection
 
+  - name: audit
+    description: Find wrong labels, copies across splits, outliers and poor pictures.
+    entrypoint: picsense.flows.audit.audit
+    <<: *on_the_collection
+
   - name: export
     description: Write a dataset or a gallery.
     entrypoint: picsense.flows.export.export

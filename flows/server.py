@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from picsense.flows.home import Home
 from picsense.flows.processes import child_process
@@ -63,6 +64,15 @@ def prefect_api(quiet: bool = True) -> Iterator[None]:
             _holders -= 1
             if not _holders:
                 _shared.close()
+
+
+def is_watched() -> bool:
+    """Whether a run may have a lasting server to report to. A Prefect profile may name one."""
+    home = Home()
+    profiles = Path(os.environ.get("PREFECT_PROFILES_PATH") or home.folder.parent / "profiles.toml")
+    return bool(
+        os.environ.get("PREFECT_API_URL") or profiles.exists() or home.standing_api() or _inside_flow_run()
+    )
 
 
 @contextmanager

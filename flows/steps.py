@@ -10,15 +10,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import deployment, flow_run
 from prefect.states import State
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    MofNCompleteColumn,
-    Progress,
-    SpinnerColumn,
-    TextColumn,
-    TimeElapsedColumn,
-)
 
+from picsense.flows.bars import bar
 from picsense.storage.draft import Draft, open_draft
 from picsense.storage.errors import TransientError, UsageError
 from picsense.storage.progress import ProgressNote
@@ -65,25 +58,15 @@ def titled(parameter: str | None, verb: str, without: str = "") -> Callable[[], 
 @contextmanager
 def progress(title: str, total: int | None = None) -> Iterator[Report]:
     """A bar on the terminal and, during a run, in the web app. Yields a function that takes (done, total)."""
-    columns = (
-        SpinnerColumn(finished_text="✓"),
-        TextColumn("{task.description:<12}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bars:
-        bar = bars.add_task(title, total=total)
+    with bar(console, title, total) as draw:
 
         def report(done: int, total: int | None) -> None:
-            bars.update(bar, completed=done, total=total)
+            draw(done, total)
             if note := _note.get():
                 note.write(title, done, total)
 
         report(0, total)
         yield report
-        done = bars.tasks[0].completed or 1
-        bars.update(bar, completed=done, total=done)
 
 
 def publish_after(*tasks: State) -> None:

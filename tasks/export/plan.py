@@ -227,7 +227,11 @@ class Planner:
         if unlabelled := sum("" in names for names in classes.values()):
             notes.append(f"{_pictures(unlabelled)} had no label, and got an empty one.")
         sizes = self.plan.outline().classes
-        wanted = {split for split, share in zip(SPLITS, self.settings.splits, strict=False) if share}
+        wanted = {
+            split
+            for split, share in zip((self._train, *SPLITS[1:]), self.settings.splits, strict=False)
+            if share
+        }
         for split in sorted(
             {row.split for row in rows if row.split} | (wanted if self.plan.dealt else set())
         ):

@@ -14,7 +14,7 @@ from picsense.tasks.curation.edits import edited_search, edited_topics
 from picsense.tasks.curation.marks import read_marks
 from picsense.tasks.export.settings import ExportSettings
 from picsense.tasks.search.matching import Index
-from picsense.tasks.search.query import parse, wanted_words
+from picsense.tasks.search.query import Query, wanted_words, with_mentions
 
 OTHER = "other"
 NO_CLASS = "images"
@@ -28,6 +28,15 @@ class Selection:
         self.notes: list[str] = []
 
     @cached_property
+    def _index(self) -> Index:
+        return Index(self.snapshot)
+
+    @cached_property
+    def _query(self) -> Query:
+        text = self.settings.query or ""
+        return self._index.read(with_mentions(text) if self.settings.mentions else text)
+
+    @cached_property
     def kind(self) -> Classes:
         """What the classes are. A query of filters alone has no senses, so it leaves the user's labels."""
         settings = self.settings
@@ -39,7 +48,7 @@ class Selection:
             return settings.classes
         if settings.sets or settings.topics:
             return "sets" if settings.sets else "topics"
-        if not (settings.query and wanted_words(parse(settings.query))) and self._has_labels():
+        if not (settings.query and wanted_words(self._query)) and self._has_labels():
             return "labels"
         return "senses" if settings.query else "topics"
 
@@ -51,10 +60,8 @@ class Selection:
         found: dict[Classes, Classed] = {}
         if settings.sets or kind == "sets":
             found["sets"] = self._sets()
-        if query := settings.query:
-            found["senses"] = (
-                self._senses(query) if kind == "senses" or settings.senses else self._matches(query)
-            )
+        if settings.query:
+            found["senses"] = self._senses() if kind == "senses" or settings.senses else self._matches()
         required = list(found.values())
         if settings.topics or kind == "topics":
             found["topics"] = self._topics()
@@ -91,16 +98,19 @@ class Selection:
         ]
         return {image: [label] for _, image, label in sorted(members)}
 
-    def _matches(self, query: str) -> Classed:
-        found = Index(self.snapshot).match(parse(query)).found
+    def _matches(self) -> Classed:
+        matches = self._index.match(self._query)
+        found = matches.found
+        self._note_mentions(np.count_nonzero(matches.mentions))
         return {image: [] for image in indexing.entry_images(self.snapshot.db, np.flatnonzero(found))}
 
-    def _senses(self, query: str) -> Classed:
+    def _senses(self) -> Classed:
         settings = self.settings
-        retrieved, senses = edited_search(Index(self.snapshot), self.journal, parse(query), settings.limit)
+        retrieved, senses = edited_search(self._index, self.journal, self._query, settings.limit)
         if unknown := set(settings.senses) - {sense.label for sense in senses}:
             known = "; ".join(sense.label for sense in senses)
-            raise UnknownError(f"{query} has no sense {min(unknown)!r}; its senses are: {known}.")
+            raise UnknownError(f"{settings.query} has no sense {min(unknown)!r}; its senses are: {known}.")
+        self._note_mentions(retrieved.total_mentions)
         if retrieved.total > len(retrieved.images):
             self.notes.append(
                 f"Only the best {len(retrieved.images):,} of {retrieved.total:,} matches are sorted into senses; "
@@ -109,3 +119,7 @@ class Selection:
         wanted = [sense for sense in senses if sense.label in settings.senses or not settings.senses]
         classes = {image: [sense.label] for sense in wanted for image in sense.images}
         return classes if settings.senses else {image: [OTHER] for image in retrieved.images} | classes
+
+    def _note_mentions(self, count: int) -> None:
+        if count:
+            self.notes.append(f"{count:,} more only lie near the query's words; `--mentions` takes them too.")

@@ -15,7 +15,7 @@ from tests.processes import PICSENSE, eventually, started, without_prefect
 from tests.samples import draw
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("up")]
-DEPLOYMENTS = {"run", "refresh", "topics", "searches", "export", "evaluate"}
+DEPLOYMENTS = {"run", "refresh", "topics", "searches", "audit", "export", "evaluate"}
 
 
 @pytest.fixture(scope="module")
