@@ -11,6 +11,7 @@ import numpy as np
 
 from picsense.curation import Edits, Labels, Sets
 from picsense.datasets import DatasetMethods
+from picsense.removing import RemovalMethods
 from picsense.results import (
     Card,
     Edge,
@@ -48,7 +49,7 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-class Collection(DatasetMethods):
+class Collection(DatasetMethods, RemovalMethods):
     """A collection's folder. It is safe to share between threads, and each call sees the latest snapshot."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
@@ -96,16 +97,6 @@ class Collection(DatasetMethods):
             return run(
                 self.folder, named, saved, features, topics, seed, wanted, dask, min_support, accept_losses
             )
-
-    def remove(self, *targets: StrPath) -> int:
-        """Delete sources, hosts or images for good, and return how many images went."""
-        from picsense.flows.server import prefect_api
-
-        check_begun(Layout(self.folder))
-        with prefect_api():
-            from picsense.flows.remove import remove
-
-            return remove(self.folder, [os.fspath(target) for target in targets])
 
     def undo(self, change: int | None = None) -> str | None:
         """Take back a change to a set, name, ban or label, or else the latest, and return its description."""

@@ -48,6 +48,7 @@ def organise(draft: Draft, after: Sequence[State] = (), workers: Workers = map) 
         state = task(quote(stage), draft, workers, wait_for=[*upstream.values()] or after, return_state=True)
         state.result()
         makers |= dict.fromkeys(stage.outputs, state)
+    removal.purge(draft)
     publish_after(state)
     return _search_all(draft, makers["index"])
 

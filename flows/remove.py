@@ -1,16 +1,14 @@
-"""Deleting sources, hosts or images, files included."""
+"""Taking down sources, hosts or pictures, files included."""
 
 from pathlib import Path
 
-from prefect import flow
+from prefect import flow, get_run_logger
 
 from picsense.flows.organising import organise
 from picsense.flows.steps import drafting, titled
-from picsense.storage import catalogue, removal
 from picsense.storage.attempts import check_begun
 from picsense.storage.layout import Layout
-from picsense.storage.sources import discard_unfinished
-from picsense.tasks.index.targets import resolve_targets
+from picsense.tasks.intake.takedown import take_down
 
 
 @flow(name="picsense-remove", flow_run_name=titled(None, "Remove"))
@@ -19,16 +17,13 @@ def remove(collection: Path, targets: list[str]) -> int:
 
     Args:
         collection: The collection's folder.
-        targets: Sources as `status` lists them, host names, or image ids.
+        targets: Sources as `status` lists them, host names, image ids, files, or pictures' or pages' addresses.
     """
     check_begun(Layout(collection))
     with drafting(collection, "remove", {"targets": targets}) as draft:
-        sources, others = resolve_targets(draft, targets)
-        before = catalogue.size(draft.db)
-        for source in sources:
-            discard_unfinished(draft, source)
-            removal.remove_source(draft, source)
-        for target in others:
-            removal.ban(draft, target)
+        takedown = take_down(draft, targets)
+        draft.set_setting("refits", draft.setting("refits", 0) + 1)  # a topic may be named in their words
         organise(draft)
-        return before - catalogue.size(draft.db)
+    for folder in takedown.exports:
+        get_run_logger().warning("The export in %s still holds a removed picture.", folder)
+    return len(takedown.images)

@@ -23,6 +23,9 @@ from picsense.storage.errors import PicsenseError, is_interrupt
 from picsense.storage.layout import DATABASE, Layout
 from picsense.storage.pictures import PictureFiles
 
+SCRUB = "scrub"
+"""The setting which says that something was taken down, so that no file may keep a trace of it."""
+
 
 class Draft:
     def __init__(self, layout: Layout, db: database.Database, run: int) -> None:
@@ -57,8 +60,11 @@ class Draft:
                 attempt.error,
             ]
             self.db.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
+        scrub = self.setting(SCRUB)
         self.db.execute("CHECKPOINT")
         self.db.close()
+        if scrub:
+            _rewrite(self.folder / DATABASE)
         snapshot = self.layout.new_snapshot(self.run)
         snapshot.parent.mkdir(exist_ok=True)
         self.folder.rename(snapshot)
@@ -67,6 +73,8 @@ class Draft:
             action()
         for image in deletions:
             self.files.delete(image)
+        if scrub:
+            standby.discard(self.layout)
         standby.renew(self.layout)
 
 
@@ -106,6 +114,19 @@ def _attempt(layout: Layout, flow: str, parameters: Mapping[str, object]) -> Ite
             with suppress(OSError):  # the disk may be full
                 write_attempts(layout, [*earlier, replace(attempt, error=str(error).partition("\n")[0])])
         raise
+
+
+def _rewrite(path: Path) -> None:
+    """DuckDB only masks the rows that are deleted, so the others are copied to a new file."""
+    fresh = path.with_suffix(".partial")
+    for left in path.parent.glob(f"{fresh.name}*"):
+        left.unlink()
+    with closing(database.connect(Path(":memory:"))) as db:
+        old, new = (str(one).replace("'", "''") for one in (path, fresh))
+        db.execute(f"ATTACH '{old}' AS old (READ_ONLY); ATTACH '{new}' AS new; COPY FROM DATABASE old TO new")
+        db.execute("DELETE FROM new.settings WHERE name = ?", [SCRUB])
+        db.execute("CHECKPOINT new")
+    fresh.replace(path)
 
 
 def _now() -> str:

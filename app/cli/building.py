@@ -127,19 +127,6 @@ def demo(
             _serve(opened.folder, list(QUERIES))
 
 
-def remove(
-    targets: Annotated[
-        list[str],
-        Argument(metavar="TARGET...", help="Sources as `status` lists them, host names or image ids."),
-    ],
-    collection: CollectionOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Delete a source, host or image for good, files included."""
-    removed = open_collection(collection).remove(*targets)
-    answer({"removed": removed}, as_json, lambda _: say(f"Removed {counted(removed, 'image')}."))
-
-
 def _serve(folder: Path, queries: list[str]) -> None:
     from picsense.web.server import serve
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import building, curating, evaluating, exporting, listing, searching, serve
+from picsense.cli import building, curating, evaluating, exporting, listing, removing, searching, serve
 from picsense.cli.common import complain
 from picsense.storage.errors import PicsenseError, UsageError, is_interrupt
 
@@ -34,7 +34,8 @@ COMMANDS = (
     listing.images,
     listing.skipped,
     listing.status,
-    building.remove,
+    removing.remove,
+    removing.removals,
     evaluating.evaluate,
 )
 

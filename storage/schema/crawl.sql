@@ -31,13 +31,23 @@ CREATE TABLE holdings (source VARCHAR, image VARCHAR);
 
 CREATE TABLE undecodable (id VARCHAR PRIMARY KEY, reason VARCHAR);
 
--- The hosts and images that `picsense remove` deleted, so that a refresh does not bring them back.
-CREATE TABLE removals (target VARCHAR PRIMARY KEY);
+-- What `picsense remove` took down, so that no refresh brings it back. A target is an image or its address,
+-- which are `exact`, or a host, folder or page with all that lies in it. `removal` is what the user named.
+CREATE TABLE removals (target VARCHAR PRIMARY KEY, exact BOOLEAN, removal VARCHAR, run INTEGER);
+
+-- Where a later run met something that was removed.
+CREATE TABLE refusals (document BIGINT, url VARCHAR, target VARCHAR);
+
 -- Images whose files go once the draft is published.
 CREATE TABLE deletions (image VARCHAR);
 
+CREATE MACRO less(ids, others) AS
+    CASE WHEN len(others) > 0 THEN list_filter(ids, lambda id: NOT list_contains(others, id)) ELSE ids END;
 CREATE MACRO host_of(url) AS lower(regexp_extract(url, '^https?://(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#]*)', 1));
 CREATE MACRO within(host, domain) AS host != '' AND (host = domain OR contains(domain, '.') AND ends_with(host, '.' || domain));
+-- A place is a host, a page, a file with its members, or a folder. A web address is a folder if it ends in a slash.
+CREATE MACRO lies_in(url, place) AS within(host_of(url), place) OR url = place OR starts_with(url, place || '#')
+    OR (ends_with(place, '/') OR starts_with(place, 'file:')) AND starts_with(url, rtrim(place, '/') || '/');
 
 -- Each appearance with its document and the image behind its address.
 CREATE VIEW sightings AS

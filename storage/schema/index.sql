@@ -53,7 +53,8 @@ JOIN indexed_paragraphs USING (paragraph) JOIN paragraphs p USING (id);
 CREATE VIEW skipped AS
 SELECT url, reason FROM skips
 UNION SELECT url, reason FROM sightings JOIN undecodable ON undecodable.id = image
-UNION SELECT url, reason FROM sightings JOIN stop_images USING (image);
+UNION SELECT url, reason FROM sightings JOIN stop_images USING (image)
+UNION SELECT url, 'removed: `picsense removals --lift` lets it back in' FROM refusals;
 
 -- "CC BY-SA 4.0" and "cc-by-sa-4.0" both become "cc-by-sa 4.0", so that a filter for CC BY leaves CC BY-SA out.
 CREATE MACRO plain_name(name) AS regexp_replace(regexp_replace(lower(name), '[ _-]+', '-', 'g'), '-(\d)', ' \1');

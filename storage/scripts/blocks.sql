@@ -1,8 +1,5 @@
 -- The semantic blocks and the passage of each entry in `lot`, from the appearances of its whole family.
 
-CREATE OR REPLACE TEMP MACRO less(ids, repeated) AS
-    CASE WHEN len(repeated) > 0 THEN list_filter(ids, lambda id: NOT list_contains(repeated, id)) ELSE ids END;
-
 CREATE OR REPLACE TEMP TABLE seen AS
 SELECT entry, document, markup, key, url, label, less(heading, ids) AS heading, less(near, ids) AS near,
        less(middle, ids) AS middle, less(far, ids) AS far, less(title, ids) AS title, less(title[:1], ids) AS name,

@@ -1,20 +1,29 @@
--- Lists for deletion the removed images, and those that are known only from removed hosts.
+-- Deletes what `refused` found, with its text. Each document stays, so that a refresh need not read it again.
 
-CREATE OR REPLACE TEMP MACRO removed(url) AS
-    len(list_filter(getvariable('targets'), lambda target: within(host_of(url), target))) > 0;
-SET VARIABLE targets = (SELECT list(target) FROM removals);
+INSERT INTO refusals SELECT DISTINCT document, url, target FROM refused;
 
-INSERT INTO deletions
-SELECT image FROM sightings GROUP BY image HAVING bool_and(removed(url) OR coalesce(removed(page), false))
-UNION SELECT id FROM catalogue WHERE retired AND (
-    list_bool_and([removed(url) FOR url IN urls]) OR list_bool_and([removed(page) FOR page IN pages])
+CREATE OR REPLACE TEMP TABLE captions AS
+WITH labels AS (
+    SELECT document, rowid IN (SELECT appearance FROM refused) AS is_refused, label
+    FROM appearances WHERE document IN (SELECT document FROM refused)
+), own AS (
+    SELECT document, bool_and(is_refused) AS emptied, flatten(list(label) FILTER (is_refused)) AS going,
+           coalesce(flatten(list(label) FILTER (NOT is_refused)), []) AS staying
+    FROM labels GROUP BY document
 )
-UNION SELECT target FROM removals JOIN pictures ON id = target;
+SELECT document, emptied, less(going, staying) AS ids FROM own;
 
-DELETE FROM sources WHERE removed(source);
-DELETE FROM documents WHERE removed(page) OR source NOT IN (SELECT source FROM sources);
-DELETE FROM appearances WHERE removed(url);
-DELETE FROM downloads WHERE removed(url) OR source NOT IN (SELECT source FROM sources);
-DELETE FROM skips WHERE removed(url) OR source NOT IN (SELECT source FROM sources);
-DELETE FROM unchanged WHERE source NOT IN (SELECT source FROM sources);
-DELETE FROM holdings WHERE source NOT IN (SELECT source FROM sources);
+DELETE FROM appearances WHERE rowid IN (SELECT appearance FROM refused);
+UPDATE appearances SET heading = less(heading, ids), near = less(near, ids), middle = less(middle, ids), far = less(far, ids)
+FROM captions WHERE captions.document = appearances.document;
+UPDATE documents SET title = if(emptied, [], less(title, ids)), body = if(emptied, [], less(body, ids))
+FROM captions WHERE document = serial;
+UPDATE indexed_entries SET evidence = NULL
+WHERE entry IN (SELECT entry FROM sightings SEMI JOIN captions USING (document) JOIN numbers USING (image));
+
+DELETE FROM downloads WHERE image IN (FROM doomed) OR place_of(url) IS NOT NULL OR url IN (SELECT target FROM banned);
+DELETE FROM skips WHERE url IN (SELECT url FROM refused) OR place_of(url) IS NOT NULL;
+
+INSERT INTO deletions FROM doomed;
+DELETE FROM pictures WHERE id IN (FROM doomed);
+DROP TABLE captions;
