@@ -1,7 +1,8 @@
 """The commands that show how images are organised."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,6 +13,7 @@ from picsense.cli.common import (
     JsonOption,
     RootOption,
     answer,
+    complain,
     counted,
     given,
     open_collection,
@@ -58,7 +60,14 @@ def search(
 
 
 def cluster(
-    table: Annotated[Path, Argument(help="Columns: query, id, title, text and, optionally, file or url.")],
+    table: Annotated[
+        Path,
+        Argument(help="Columns: query, id, title, text (or snippet, or body) and maybe file or image_url."),
+    ],
+    senses: SensesOption = None,
+    ban: Annotated[
+        list[str] | None, Option(metavar="PHRASE", help="A phrase that no label may have.")
+    ] = None,
     features: FeaturesOption = None,
     allow_host: AllowHostOption = None,
     root: RootOption = None,
@@ -67,12 +76,16 @@ def cluster(
     """Organise someone else's search results; needs no collection."""
     from picsense.clustering import cluster
 
-    def show(results: list[SearchResult]) -> None:
+    def show(results: Sequence[SearchResult]) -> None:
         for number, result in enumerate(results):
             say("\n" * bool(number) + "=" * 40)
             _show_senses(result, "result")
 
-    answer(cluster(table, features or "neural", **given(allow_hosts=allow_host, root=root)), as_json, show)
+    scope: dict[str, Any] = given(allow_hosts=allow_host, root=root)
+    results = cluster(table, features or "neural", senses=senses, banned=ban or (), **scope)
+    for note in results[0].notes:
+        complain(note)
+    answer(results, as_json, show)
 
 
 def topics(collection: CollectionOption = None, as_json: JsonOption = False) -> None:

@@ -13,6 +13,8 @@ from picsense.storage import catalogue
 from picsense.storage.database import Database
 from picsense.storage.errors import PicsenseError
 from picsense.tasks.evaluation.scores import numbered
+from picsense.tasks.models.registry import MODELS
+from picsense.tasks.search.listings import Listings
 from picsense.tasks.search.outside import OutsideResults
 from picsense.tasks.senses.results import Results
 from picsense.tasks.vectors import NOISE, Indices
@@ -52,12 +54,13 @@ def single_labels(by_label: dict[str, Indices], size: int) -> Indices:
 def labelled_queries(table: Path, neural: bool) -> list[LabelledQuery]:
     """The table that `cluster` takes, with a column `sense`."""
     next(read_rows(table, ["sense"]), None)
-    outside = OutsideResults(table, neural, Scope())
+    listings = Listings.read(table)
+    outside = OutsideResults(
+        listings, MODELS["neural" if neural else "paper"], table.absolute().parent, Scope()
+    )
     queries = [
-        LabelledQuery(
-            found.results, numbered([outside.rows[at].get("sense", "") for at in outside.by_query[query]])
-        )
-        for query, found in outside
+        LabelledQuery(results, numbered([result.row.get("sense", "") for result in listings.by_query[query]]))
+        for query, results in outside
     ]
     if not (queries := [query for query in queries if (query.gold != NOISE).sum() > 1]):
         raise PicsenseError(f"No query in {table} has two results with a sense; fill in that column.")

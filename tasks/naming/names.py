@@ -156,7 +156,7 @@ class Names:
         own = (phrases.terms != BREAK_TERM) & ~asked
         place = phrases.start - tokens.starts[tokens.result[phrases.start]]
         return (
-            FLUENCY.vague * (tokens.vague[phrases.terms] & own).sum(axis=1) / own.sum(axis=1)
+            FLUENCY.vague * ((tokens.vague[phrases.terms] & own).sum(axis=1) / own.sum(axis=1)) ** 2
             + FLUENCY.fragment * (bound > BOUND * phrases.occurrences)
             + FLUENCY.with_query * asked.any(axis=1)
             + FLUENCY.several_words * (own.sum(axis=1) > 1)

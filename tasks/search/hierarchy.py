@@ -74,8 +74,6 @@ def retrieve(
 ) -> Retrieved:
     if not 1 <= limit <= LARGEST_LIMIT:
         raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
-    if senses is not None and senses < 1:
-        raise UsageError("The number of senses is at least 1.")
     ranking = index.rank(query, limit)
     entries = postings.entries(index.store.db, ranking.entries)
     results = Results(

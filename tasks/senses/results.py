@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from picsense.storage.errors import UsageError
 from picsense.tasks.naming.names import Names
 from picsense.tasks.senses.background import Background
 from picsense.tasks.senses.evidence import result_vectors
@@ -36,6 +37,10 @@ class Results:
     meanings_hold_query: bool = True  # false if the query's words were cut before the embeddings were made
     salience_weights: Sequence[float] | None = None  # a user's own regression
     background: Background | None = None
+
+    def __post_init__(self) -> None:
+        if self.senses is not None and self.senses < 1:
+            raise UsageError("The number of senses is at least 1.")
 
     def __len__(self) -> int:
         return len(self.passages)

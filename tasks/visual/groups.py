@@ -29,10 +29,10 @@ FEWEST_TO_SPLIT = 6
 CENTRING = 0.95
 MOST_REMOVED = 0.68  # of what pictures have in common, so that those which are all alike stay together
 SMOOTHER = Smoother(neighbours=20, weight=3.0, fall=0.9)
-GROUP_WIDTH = 0.6  # the mean cosine distance at which two groups stay apart
+GROUP_WIDTH = 0.4  # the mean cosine distance at which two groups stay apart
 STRANGE = 4.0  # a stray lies this many median deviations below the median picture's fit
 LEAST_SPREAD = 0.06
-MOST_STRAYS = 0.09
+MOST_STRAYS = 0.12
 PRESSURE_RATE = 0.3
 ROUNDING = (
     3e-4  # more than the errors in a row of cosines add up to, so that copies leave it positive definite
