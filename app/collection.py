@@ -34,6 +34,7 @@ from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout, default_folder
 from picsense.storage.pictures import PictureFiles
+from picsense.storage.samples import first_sample, samples_of
 from picsense.storage.topics import Topic, topic_edges, topics_of
 from picsense.tasks.choices import Features
 from picsense.tasks.curation.edits import edited_search, edited_topics
@@ -195,12 +196,15 @@ class Collection(DatasetMethods, RemovalMethods):
         return read_status(layout, self.view.snapshot if layout.snapshots() else None)
 
     def _images(self, db: database.Database, rows: list[database.Row]) -> list[Image]:
-        captures = captures_of(db, [row["id"] for row in rows])
+        ids = [row["id"] for row in rows]
+        captures, samples = captures_of(db, ids), samples_of(db, ids)
         return [
             Image(
                 thumbnail=self.files.thumbnail(row["id"]),
                 original=self.files.original(row["id"]),
                 captures=captures[row["id"]],
+                samples=samples[row["id"]],
+                **first_sample(samples[row["id"]]),
                 **row,
             )
             for row in rows

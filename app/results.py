@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from picsense.notebook import Pictured, Rows
 from picsense.storage.records import Capture
+from picsense.storage.samples import Sample
 from picsense.storage.topics import Topic
 from picsense.tasks.search.assistance import Reason
 from picsense.tasks.search.hierarchy import Group, Retrieved, Sense
@@ -79,6 +80,12 @@ class Image:
     duplicate_of: str | None
     captures: list[Capture]
     """The records of web archives that hold it, oldest first."""
+    path: str | None
+    label: str | None
+    split: str | None
+    columns: dict[str, Any]
+    samples: list[Sample]
+    """Each of the user's files and rows that has these bytes. The four fields above are the first one's."""
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ FILLER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-STAMP = re.compile(r"(\d{4})[-:]?(\d\d)[-:]?(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?|(?!\d))")
+STAMP = re.compile(r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?|(?!\d))")
 
 Fields = dict[str, str]
 

@@ -31,3 +31,10 @@ def samples_of(db: Database, ids: Sequence[str] | None = None) -> defaultdict[st
     for image, source, url, path, label, split, columns in db.execute(sql, parameters).fetchall():
         found[image].append(Sample(source, url, path, label, split, json.loads(columns) if columns else {}))
     return found
+
+
+def first_sample(samples: Sequence[Sample]) -> dict[str, Any]:
+    """What stands for an image's path, label, split and columns."""
+    if not samples:
+        return {"path": None, "label": None, "split": None, "columns": {}}
+    return {name: getattr(samples[0], name) for name in ("path", "label", "split", "columns")}

@@ -99,7 +99,7 @@ def _document(
     row = as_row(cells) | as_row(ours)
     said = Said.of({name: row[name] for name in CREDIT_COLUMNS if name in row}, *fields)
     texts = [row[name] for name in TEXT_COLUMNS if row.get(name)] + said.texts
-    label, split = _label_and_split(row, sample.place, reading)
+    label, split = label_and_split(row, sample.place, reading)
     picture = Appearance(
         sample.url,
         image,
@@ -130,7 +130,7 @@ def _without_credentials(cells: Cells) -> Cells:
     }
 
 
-def _label_and_split(row: Row, place: Place, reading: Reading) -> tuple[str | None, str | None]:
+def label_and_split(row: Row, place: Place, reading: Reading) -> tuple[str | None, str | None]:
     """A column overrules a folder's name, also where its cell is empty."""
     if reading.scope.labels is False:
         return None, None

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from picsense.crawler.formats import encoded
 from picsense.crawler.local.files import File
 from picsense.crawler.local.inner import raw_preview
 from picsense.storage.pictures import image_id
@@ -82,6 +83,20 @@ def test_a_pdfs_pictures_come_with_the_text_beside_them(crawl, tmp_path):
     assert "Printed in Bergen" in crawled.texts(name, "page")
     assert "no pictures" in crawled.reason("letter.pdf")
     assert "damaged" in crawled.reason("junk.pdf")
+
+
+@pytest.mark.parametrize(
+    ("matrix", "turn"),
+    [
+        (b"160 0 0 -120 50 600", Image.Transpose.FLIP_TOP_BOTTOM),
+        (b"0 160 -120 0 300 300", Image.Transpose.ROTATE_90),
+    ],
+)
+def test_a_pdfs_picture_comes_as_its_page_shows_it(crawl, tmp_path, matrix, turn):
+    picture = Image.open(io.BytesIO(picture_bytes(0)))
+    (tmp_path / "a.pdf").write_bytes(pdf(matrix + b" cm /A Do", A=(b"", picture.tobytes())))
+    [(_, taken)] = crawl(tmp_path / "a.pdf").shown
+    assert taken.image == image_id(encoded(picture.transpose(turn)))
 
 
 def test_a_tiffs_pages_are_taken_but_not_its_reductions(crawl, tmp_path):
