@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from picsense.storage import embeddings
@@ -24,10 +25,12 @@ class Models:
     """Puts short texts in the pictures' space."""
     sentences: Callable[[Sequence[str]], Model[str] | None] = lambda languages: None
     """The model that compares passages in these languages with each other."""
+    text_gate: Path | None = None
+    """The weights that tell from an embedding whether a picture holds text. With none, there is no OCR."""
 
 
 MODELS = {
-    "neural": Models(siglip.PICTURES, siglip.TEXTS, sentence_model),
+    "neural": Models(siglip.PICTURES, siglip.TEXTS, sentence_model, siglip.TEXT_GATE_FILE),
     "paper": Models(PaperFeatures()),
 }
 DEFAULT = "neural"

@@ -1,6 +1,5 @@
 """Runs a published checkpoint on onnxruntime, as a graph that is built from it on first use."""
 
-import os
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.tasks.models.cache import Checkpoint, cached_folder
+from picsense.tasks.models.devices import CPU, CUDA, open_session
 from picsense.tasks.models.interface import Report, Vectors
 from picsense.tasks.threads import in_threads
 
@@ -22,27 +22,9 @@ if TYPE_CHECKING:
 
 GRAPH_FILE = "encoder.onnx"
 GRAPH_VERSION = 3  # raise it when any model's graph is built differently
-CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-GPU_BATCH = 128
-ERRORS_ONLY = 3
+GPU_BATCH = 32  # several threads prepare one each, so the card does not wait
 
 _loading = Lock()
-
-
-def onnxruntime() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
-    import onnxruntime
-
-    onnxruntime.set_default_logger_severity(ERRORS_ONLY)
-    return onnxruntime
-
-
-def open_session(graph: Path | bytes, provider: str = CPU) -> Any:
-    """A session that works on the calling thread, so that there is no pool to spin."""
-    options = onnxruntime().SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = ERRORS_ONLY
-    return onnxruntime().InferenceSession(graph, options, [provider])
 
 
 @dataclass(frozen=True)
@@ -73,6 +55,7 @@ class OnnxModel[Item](ABC):
 
     @property
     def provider(self) -> str:
+        """Where it runs. Only a model whose inputs are all of one size can fill a GPU's batches."""
         return CPU
 
     def install(self, report: Report | None = None) -> Path:

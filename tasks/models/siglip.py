@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.tasks.models.cache import Checkpoint
+from picsense.tasks.models.devices import best_provider
 from picsense.tasks.models.runtime import OnnxModel
 
 if TYPE_CHECKING:
@@ -23,12 +24,17 @@ TOKENS, PAD, END = 64, 0, 1
 MAX_CHARACTERS = 16 * TOKENS  # spares the tokenizer text that would be cut anyway
 TOKENIZER_FILE = "tokenizer.model"
 PEAKS_FILE = Path(__file__).with_name("siglip_peaks.npz")  # fitted by benchmarks/siglip_peaks.py
+TEXT_GATE_FILE = Path(__file__).with_name("siglip_text_gate.json")  # fitted by benchmarks/ocr_gate.py
 # In int8, these two would cause as much error as all the other layers together.
 EXACT = ("vision_model.encoder.layers.0.self_attn.out_proj", "vision_model.encoder.layers.0.mlp.fc2")
 
 
 class PictureTower(OnnxModel["Image"]):
     width = WIDTH
+
+    @property
+    def provider(self) -> str:
+        return best_provider()
 
     def prepare(self, item: Image) -> NDArray[np.uint8]:
         from PIL.Image import Resampling
@@ -51,6 +57,8 @@ class PictureTower(OnnxModel["Image"]):
 
 
 class TextTower(OnnxModel[str]):
+    """It stays on the CPU, where a query is done before a GPU has started."""
+
     width = WIDTH
     extra_files = (TOKENIZER_FILE,)
 

@@ -1,0 +1,55 @@
+"""Opens onnxruntime's sessions, on a GPU where there is one."""
+
+import os
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+ERRORS_ONLY = 3
+
+
+def _onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
+    import onnxruntime
+
+    onnxruntime.set_default_logger_severity(ERRORS_ONLY)
+    return onnxruntime
+
+
+def open_session(graph: Path | bytes, provider: str = CPU) -> Any:
+    """A session that works on the calling thread, so that there is no pool to spin."""
+    options = _onnxruntime().SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = ERRORS_ONLY
+    return _onnxruntime().InferenceSession(graph, options, [provider], enable_fallback=False)
+
+
+@cache
+def best_provider() -> str:
+    """CUDA if the `gpu` extra is installed and works."""
+    if not any(metadata.distributions(name="onnxruntime-gpu")):
+        return CPU
+    if CUDA not in _onnxruntime().get_available_providers():
+        cause = "the package onnxruntime has overwritten onnxruntime-gpu; see docs/operations.md"
+    elif not (cause := _cuda_failure()):
+        return CUDA
+    print(f"Working on the CPU, as the GPU cannot be used: {cause}.", file=sys.stderr)
+    return CPU
+
+
+def _cuda_failure() -> str | None:
+    """A provider is listed if it was compiled in, so only a session tells whether there is a card and a driver."""
+    from onnx import parser
+
+    graph = parser.parse_model(
+        '<ir_version: 10, opset_import: ["": 20]> g (float x) => (float y) {y = Neg(x)}'
+    )
+    _onnxruntime().preload_dlls()  # finds the CUDA libraries that pip installed
+    try:
+        session = open_session(graph.SerializeToString(), CUDA)
+    except Exception as error:  # noqa: BLE001 - onnxruntime's errors have no common base
+        return str(error).strip().partition("\n")[0]
+    return None if CUDA in session.get_providers() else "CUDA's libraries did not load"
