@@ -30,7 +30,7 @@ from picsense.tasks.text.words import split_words
 from picsense.tasks.topics.stages import TOPIC_STAGES, TopicParameters
 from picsense.tasks.vectors import unit
 from picsense.tasks.visual.describe import Description
-from picsense.tasks.visual.duplicates import find_duplicates
+from picsense.tasks.visual.duplicates import DUPLICATES
 
 QUERY, RESULTS, SENSES = "quagga", 1000, 8
 BATCH = 1000
@@ -148,7 +148,7 @@ def main(seeds: Path, folder: Path, size: int) -> None:
                 add_images(draft, mixer, part) for part in np.array_split(np.arange(size), size // BATCH)
             ],
             "stop images": lambda: (ingest.settle(draft), indexing.set_stop_images_aside(draft)),
-            "duplicates": lambda: find_duplicates(draft),
+            "duplicates": lambda: DUPLICATES.run(DUPLICATES.pending(draft)),
             "index": lambda: (index_text(draft), add_meanings(draft, mixer, size)),
             "topics": lambda: [
                 stage.update(Work(draft, TopicParameters(), frozenset({"term weights"})))

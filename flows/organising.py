@@ -16,13 +16,14 @@ from picsense.storage.searches import saved_queries
 from picsense.tasks.curation.edits import edited_hierarchy
 from picsense.tasks.index.stages import CATALOGUE, INDEX, STOP_IMAGES
 from picsense.tasks.models.embedding import EMBED_PICTURES, EMBED_TEXT, MODELS
+from picsense.tasks.ocr.stage import OCR
 from picsense.tasks.search.hierarchy import STEPS, Steps
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse
 from picsense.tasks.search.saved import save_hierarchy
 from picsense.tasks.stage import Stage, Workers
-from picsense.tasks.stages import DUPLICATES
 from picsense.tasks.topics.stages import TOPIC_STAGES
+from picsense.tasks.visual.duplicates import DUPLICATES
 
 # Each comes after those whose outputs it reads.
 STAGES: tuple[Stage[Any], ...] = (
@@ -30,6 +31,7 @@ STAGES: tuple[Stage[Any], ...] = (
     STOP_IMAGES,
     EMBED_PICTURES,
     DUPLICATES,
+    OCR,
     CATALOGUE,
     INDEX,
     EMBED_TEXT,

@@ -3,6 +3,7 @@
 from typing import Literal
 
 Features = Literal["neural", "paper"]
+Strictness = Literal["strict", "normal", "loose"]
 Verdict = Literal["keep", "reject", "unmark"]
 Format = Literal["folders", "parquet", "csv", "webdataset", "html"]
 Classes = Literal["labels", "senses", "topics", "sets", "none"]

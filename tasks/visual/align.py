@@ -11,6 +11,7 @@ from picsense.tasks.visual.compiled import compiled
 
 Plane = NDArray[np.float32]
 Pose = NDArray[np.float64]
+Sketches = NDArray[np.uint8]
 
 UNKNOWNS = 6  # the pose, and the gain and offset of the brightness
 SETTLED = 0.02  # pixels
@@ -24,12 +25,21 @@ STARTS = np.array(
 )
 
 
+def turn_to_fit(fixed: Sketches, moving: Sketches) -> tuple[NDArray[np.intp], Sketches]:
+    """For each pair, the quarter turns after which `moving`, or its mirror image, fits best; and it so turned."""
+    turned = np.array([np.rot90(moving, turns, axes=(1, 2)) for turns in range(4)])
+    centred = fixed - fixed.mean(axis=(1, 2), keepdims=True, dtype=np.float32)
+    fits = [np.einsum("pyx,tpyx->tp", side, turned) for side in (centred, centred[..., ::-1])]
+    turns = np.maximum(*fits).argmax(axis=0)
+    return turns, turned[turns, np.arange(len(turns))]
+
+
 @compiled
-def align_sketches(sketches: NDArray[np.uint8], pairs: NDArray[np.intp]) -> tuple[Pose, NDArray[np.float64]]:
-    """For each pair of indices into `sketches`, the best pose and the correlation that it gives."""
-    poses, correlations = np.zeros((len(pairs), 4)), np.zeros(len(pairs))
-    for number in range(len(pairs)):
-        fixed, moving = sketches[pairs[number, 0]], sketches[pairs[number, 1]]
+def align_sketches(firsts: Sketches, seconds: Sketches) -> tuple[Pose, NDArray[np.float64]]:
+    """For each pair, the best pose and the correlation that it gives."""
+    poses, correlations = np.zeros((len(firsts), 4)), np.zeros(len(firsts))
+    for number in range(len(firsts)):
+        fixed, moving = firsts[number], seconds[number]
         small_fixed, small_moving = _shrunk(fixed, 2), _shrunk(moving, 2)
         for start in range(len(STARTS)):
             if start >= 2 and not PROMISING <= correlations[number] < CERTAIN:

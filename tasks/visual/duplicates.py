@@ -1,7 +1,10 @@
-"""The step that finds families of near-duplicates, doing work only for the pictures that are new."""
+"""The stage that finds families of near-duplicates. It works on new pictures, and the families that they touch."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +12,18 @@ from PIL import Image
 
 from picsense.storage import duplicates as stored
 from picsense.storage.draft import Draft
-from picsense.storage.duplicates import Keys, Pair
+from picsense.storage.duplicates import Comparison
 from picsense.storage.embeddings import Embeddings, image_of
+from picsense.storage.families import Pair, applied_splits, journal_splits
+from picsense.storage.journal import Journal
+from picsense.storage.segments import Keys
+from picsense.tasks.choices import Strictness
+from picsense.tasks.stage import Counts, Stage, Work
 from picsense.tasks.threads import in_threads
-from picsense.tasks.visual.align import align_sketches
-from picsense.tasks.visual.compare import Content, same_picture
+from picsense.tasks.visual.align import align_sketches, turn_to_fit
+from picsense.tasks.visual.compare import TOLERANCES, Content, Tolerance, Verdict, compare
 from picsense.tasks.visual.families import best_copies
+from picsense.tasks.visual.fidelity import Candidate, best_copy
 from picsense.tasks.visual.neighbours import close_pairs
 from picsense.tasks.visual.sketch import SKETCH_SIDE, close_fingerprints
 
@@ -25,54 +34,117 @@ LEAST_SKETCH_CORRELATION = 0.9
 OPEN_PICTURES = 128
 
 
-def find_duplicates(draft: Draft) -> None:
-    """Bring the table `duplicates` and the neighbour index up to date with the table `kept`."""
+@dataclass(frozen=True)
+class DuplicateParameters:
+    strictness: Strictness = "normal"
+    """How much a copy may differ: see `TOLERANCES`."""
+
+
+def split_pairs(draft: Draft) -> list[Pair]:
+    return sorted(journal_splits(Journal(draft.layout.folder)))
+
+
+def _update(work: Work[DuplicateParameters]) -> Counts:
+    draft = work.draft
     stored.forget_unkept(draft)
-    keys, fingerprints, blank, new = stored.kept_pictures(draft)
-    candidates = [keys[~blank][close_fingerprints(fingerprints[~blank], new[~blank])]]
-    for batch in _batches(keys[new & ~blank]):
-        candidates.append(close_pairs(Embeddings(draft.db), batch, keys, NEIGHBOURS, LEAST_COSINE))
-    pairs = np.unique(np.sort(np.concatenate(candidates), axis=1), axis=0)
-    judge = _Judge(draft)
-    for batch in _batches(pairs[~np.isin(pairs, keys[blank]).any(axis=1)]):
-        judge.compare([(image_of(first), image_of(second)) for first, second in _aligning(draft, batch)])
-    matches = [pair for pair, same in judge.verdicts.items() if same]
-    copies = stored.copies(draft, {image for pair in matches for image in pair})
-    best_of = best_copies(copies, matches, judge.compare)
-    stored.save_duplicates(draft, judge.new_verdicts, best_of)
+    embedded = Embeddings(draft.db)
+    keys, fingerprints, blank, compared, outdated = stored.kept_pictures(draft)
+    new = ~compared
+    new[outdated] |= embedded.has(keys[outdated])
+    pairs = _candidates(embedded, keys[~blank], fingerprints[~blank], np.flatnonzero(new[~blank]))
+    judge = _Judge(draft, TOLERANCES[work.parameters.strictness])
+    for start in range(0, len(pairs), BATCH):
+        work.report(start, len(pairs))
+        aligning = _aligning(draft, pairs[start : start + BATCH])
+        judge.same([(image_of(first), image_of(second)) for first, second in aligning])
+
+    splits = split_pairs(draft)
+    images = list(map(image_of, keys[new]))
+    touched = {*images, *chain.from_iterable(set(splits) ^ applied_splits(draft.db))}
+    matches = stored.linked(draft, touched)
+    best_of = _families(draft, judge, matches, splits)
+    stored.save_families(draft, touched.union(*matches), best_of, splits)
+    stored.mark_compared(draft, images, embedded.has(keys[new]))
+    return {"pictures": len(images), "copies": len(best_of)}
 
 
-def _batches(keys: Keys) -> Iterator[Keys]:
-    return (keys[start : start + BATCH] for start in range(0, len(keys), BATCH))
+def _candidates(
+    embedded: Embeddings, keys: Keys, fingerprints: NDArray[np.int64], new: NDArray[np.intp]
+) -> Keys:
+    """(pairs, 2): the new pictures with those that are near them by fingerprint or by embedding."""
+    found = [np.zeros((0, 2), np.uint64)]
+    for start in range(0, len(new), BATCH):
+        batch = new[start : start + BATCH]
+        found.append(keys[close_fingerprints(fingerprints, batch)])
+        found.append(close_pairs(embedded, keys[batch], keys, NEIGHBOURS, LEAST_COSINE))
+    return np.unique(np.sort(np.concatenate(found), axis=1), axis=0)
 
 
-def _aligning(draft: Draft, pairs: Keys) -> NDArray[np.uint64]:
+def _aligning(draft: Draft, pairs: Keys) -> Keys:
     """The pairs whose stored sketches line up, which spares most others the opening of their files."""
     keys, places = np.unique(pairs, return_inverse=True)
     sketches = stored.sketches(draft, keys).reshape(-1, SKETCH_SIDE, SKETCH_SIDE)
-    correlations = in_threads(lambda part: align_sketches(sketches, part)[1], np.array_split(places, 64))
-    return pairs[np.concatenate(list(correlations)) >= LEAST_SKETCH_CORRELATION]
+
+    def correlations(part: NDArray[np.intp]) -> NDArray[np.float64]:
+        fixed, moving = sketches[part.T]
+        best = align_sketches(fixed, moving)[1]
+        turns, turned = turn_to_fit(fixed, moving)
+        best[turns > 0] = np.maximum(best[turns > 0], align_sketches(fixed[turns > 0], turned[turns > 0])[1])
+        return best
+
+    found = np.concatenate(list(in_threads(correlations, np.array_split(places, 64))))
+    return pairs[found >= LEAST_SKETCH_CORRELATION]
+
+
+def _families(
+    draft: Draft, judge: _Judge, matches: dict[Pair, Comparison], splits: list[Pair]
+) -> dict[str, str]:
+    copies = stored.copies(draft, set(chain.from_iterable(matches)))
+    candidates = {copy.id: Candidate(copy, draft.files) for copy in copies}
+    marked = {match.marked for match in matches.values()}
+    apart = defaultdict(set)
+    for first, second in splits:
+        apart[first].add(second)
+        apart[second].add(first)
+
+    def best_among(images: list[str]) -> str:
+        return best_copy([candidates[image] for image in images], marked)
+
+    return best_copies(matches, best_among, judge.same, apart)
 
 
 class _Judge:
     """Compares thumbnails, and no pair twice in the life of a collection."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._files = draft.files
+    def __init__(self, draft: Draft, tolerance: Tolerance) -> None:
+        self._draft, self._tolerance = draft, tolerance
         self._content = lru_cache(OPEN_PICTURES)(self._read)
-        self.verdicts = stored.comparisons(draft)
-        self.new_verdicts: dict[Pair, bool] = {}
 
-    def compare(self, pairs: Sequence[Pair]) -> list[bool]:
-        if unknown := [pair for pair in pairs if pair not in self.verdicts]:
-            found = dict(zip(unknown, in_threads(self._same, unknown), strict=True))
-            self.verdicts |= found
-            self.new_verdicts |= found
-        return [self.verdicts[pair] for pair in pairs]
+    def same(self, pairs: Sequence[Pair]) -> list[bool]:
+        known = stored.comparisons(self._draft, pairs)
+        unknown = [pair for pair in pairs if pair not in known]
+        found = dict(zip(unknown, in_threads(self._compare, unknown), strict=True))
+        stored.add_comparisons(self._draft, found)
+        known |= found
+        return [known[pair].same for pair in pairs]
 
-    def _same(self, pair: Pair) -> bool:
-        return same_picture(*map(self._content, pair))
+    def _compare(self, pair: Pair) -> Comparison:
+        first, second = pair
+        verdict = compare(self._content(first), self._content(second), self._tolerance)
+        marked = {Verdict.FIRST_MARKED: first, Verdict.SECOND_MARKED: second}.get(verdict)
+        return Comparison(verdict is not Verdict.DIFFERENT, marked)
 
     def _read(self, image: str) -> Content:
-        with Image.open(self._files.thumbnail(image), formats=["JPEG"]) as thumbnail:
+        with Image.open(self._draft.files.thumbnail(image), formats=["JPEG"]) as thumbnail:
             return Content.of(thumbnail)
+
+
+DUPLICATES = Stage(
+    "duplicates",
+    _update,
+    inputs=["kept", "embeddings", split_pairs],
+    outputs=["duplicates"],
+    version=2,
+    parameters=DuplicateParameters,
+    reset=stored.forget_comparisons,
+)

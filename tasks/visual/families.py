@@ -1,35 +1,37 @@
 """From matching pairs to families of copies, each with the best copy at its head."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from picsense.storage.duplicates import Copy, Pair
+from picsense.storage.families import Pair
+from picsense.tasks.threads import in_threads
 
 
 def best_copies(
-    copies: Sequence[Copy], matches: Sequence[Pair], compare: Callable[[Sequence[Pair]], list[bool]]
+    matches: Iterable[Pair],
+    best_among: Callable[[list[str]], str],
+    same: Callable[[Sequence[Pair]], list[bool]],
+    apart: Mapping[str, Collection[str]],
 ) -> dict[str, str]:
-    """The best copy of each picture that has a better one.
+    """The best copy of each picture that has a better one. No family holds two that are to stay `apart`.
 
     Every copy is compared with its best copy itself, so that a chain of small changes never joins its two ends.
     """
-    linked = DisjointSet(copy.id for copy in copies)
+    linked = DisjointSet()
     for first, second in matches:
+        linked.add(first)
+        linked.add(second)
         linked.merge(first, second)
-    chains = defaultdict(list)
-    for copy in sorted(copies, key=_merit, reverse=True):
-        chains[linked[copy.id]].append(copy.id)
     best_of: dict[str, str] = {}
-    waiting = list(chains.values())
-    while waiting:
-        trials = [(image, best) for best, *others in waiting for image in others]
-        verdicts = compare([(min(trial), max(trial)) for trial in trials])
-        best_of.update(trial for trial, same in zip(trials, verdicts, strict=True) if same)
-        waiting = [left for chain in waiting if (left := [i for i in chain[1:] if i not in best_of])]
+    chains = sorted(map(sorted, linked.subsets()))
+    while chains:
+        bests = in_threads(best_among, chains)
+        trials = [(image, best) for chain, best in zip(chains, bests, strict=True) for image in chain]
+        placed = {best: best for _, best in trials}
+        trials = [(image, best) for image, best in trials if image != best]
+        for (image, best), fits in zip(trials, same([(min(t), max(t)) for t in trials]), strict=True):
+            if fits and not any(placed.get(other) == best for other in apart.get(image, ())):
+                placed[image] = best_of[image] = best
+        chains = [left for chain in chains if len(left := [i for i in chain if i not in placed]) > 1]
     return best_of
-
-
-def _merit(copy: Copy) -> tuple[bool, float, int, str]:
-    return not copy.monochrome, copy.width * copy.height * (1 - copy.border) ** 2, copy.bytes, copy.id

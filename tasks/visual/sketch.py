@@ -52,24 +52,36 @@ def draw_sketch(grey: Image.Image, box: Box | None = None) -> NDArray[np.uint8]:
 
 
 def fingerprint(sketch: NDArray[np.uint8]) -> int:
-    """The signs of the 64 lowest frequencies, the same for a picture and its mirror image."""
-    spectrum = COSINES @ sketch @ COSINES.T
-    odd = spectrum[:, 1::2]  # mirroring negates these, so the strongest of them is made positive
-    odd *= np.sign(odd.flat[np.abs(odd).argmax()])
-    return int(np.packbits(spectrum > 0).view("<i8")[0])
+    """The signs of the 64 lowest frequencies."""
+    return int(np.packbits(COSINES @ sketch @ COSINES.T > 0).view("<i8")[0])
 
 
-def close_fingerprints(fingerprints: NDArray[np.int64], new: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """(pairs, 2): indices of fingerprints that differ in few bits, at least one of the two being new.
+def reoriented(fingerprints: NDArray[np.int64]) -> NDArray[np.int64]:
+    """(8, fingerprints): what they would be with their pictures turned and mirrored in every way."""
+    signs = np.unpackbits(fingerprints.view(np.uint8)).reshape(-1, FREQUENCIES, FREQUENCIES)
+    swapped = np.packbits(signs.transpose(0, 2, 1)).view("<i8")
+    odd = np.indices((FREQUENCIES, FREQUENCIES)) % 2  # mirroring negates the odd frequencies along it
+    down, across = np.packbits(odd).view("<i8")
+    return np.array(
+        [bits ^ mask for bits in (fingerprints, swapped) for mask in (0, down, across, down ^ across)]
+    )
+
+
+def close_fingerprints(fingerprints: NDArray[np.int64], new: NDArray[np.intp]) -> NDArray[np.intp]:
+    """(pairs, 2): each new index with those whose fingerprints differ from its own, in any orientation, by few bits.
 
     Sorted from any starting bit, close fingerprints are likely to lie side by side (Charikar, 2002).
     """
-    bits, pairs = fingerprints.view(np.uint64), []
-    for turn in range(0, 64, 8):
-        order = np.argsort(bits << turn | bits >> (64 - turn), kind="stable")
-        ordered, wanted = bits[order], new[order]
-        for gap in range(1, WINDOW + 1):
-            close = np.bitwise_count(ordered[gap:] ^ ordered[:-gap]) <= MOST_BITS
-            places = np.flatnonzero(close & (wanted[gap:] | wanted[:-gap]))
-            pairs.append(np.column_stack((order[places], order[places + gap])))
+    bits, asked = fingerprints.view(np.uint64), reoriented(fingerprints[new]).view(np.uint64).ravel()
+    pairs = []
+    for start in range(0, 64, 8):
+        rolled, sought = (values << start | values >> (64 - start) for values in (bits, asked))
+        order, asking = np.argsort(rolled), np.argsort(sought)  # sorted values are found much sooner
+        rolled, sought = rolled[order], sought[asking]
+        places = np.searchsorted(rolled, sought)
+        for gap in range(-WINDOW, WINDOW + 1):
+            beside = (places + gap).clip(0, len(bits) - 1)
+            close = np.flatnonzero(np.bitwise_count(rolled[beside] ^ sought) <= MOST_BITS)
+            found = np.column_stack((new[asking[close] % len(new)], order[beside[close]]))
+            pairs.append(found[found[:, 0] != found[:, 1]])
     return np.concatenate(pairs)
