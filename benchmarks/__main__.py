@@ -9,12 +9,13 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks import browsing, building
+from benchmarks import browsing, building, curating
 from benchmarks.bench import Bench
 
 BENCHMARKS = (
     *(building.pictures, building.paper_run, building.neural_run, building.pages, building.starting),
     *(browsing.search, browsing.topics, browsing.million, browsing.growth),
+    *(curating.wrong_labels, curating.audit, curating.export),
 )
 
 os.environ["PICSENSE_LOOPBACK_ONLY"] = "1"

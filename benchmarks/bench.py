@@ -16,6 +16,7 @@ from statistics import median
 import psutil
 
 PEERS = {
+    "cleanlab": ["cleanlab[datalab]"],
     "img2dataset": ["img2dataset"],
     "models": ["torch==2.13.0", "transformers", "pillow", "pandas", "bertopic"],
     "scrapy": ["scrapy"],

@@ -42,3 +42,7 @@ def licenses_named(db: Database, name: str) -> list[str]:
 
 def has_labels(db: Database) -> bool:
     return bool(column(db, "SELECT 1 FROM samples WHERE label IS NOT NULL LIMIT 1"))
+
+
+def main_topics(db: Database) -> dict[str, int]:
+    return dict(db.execute("SELECT image, topic FROM topic_images WHERE main").fetchall())

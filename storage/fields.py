@@ -103,7 +103,7 @@ WITHIN_PATH = (
 )
 # The labels that the user has assigned, which replace those of the files.
 ASSIGNED = """WITH assigned AS (
-    SELECT entry, value ->> '$' AS value FROM json_each($assigned) JOIN images ON id = key
+    SELECT entry, value ->> '$' AS value FROM json_each($assigned) JOIN images ON images.id = key
 ) FROM assigned UNION ALL FROM ({}) ANTI JOIN assigned USING (entry)"""
 FIELDS = {
     "label": Field(ASSIGNED.format(_of_any_file("label"))),

@@ -27,9 +27,10 @@ def answering(
     """The query's result. A read-only database would still let COPY write files, so only queries are run."""
     with db.cursor() as own:
         try:
-            # A PIVOT is preceded by a statement that DuckDB made itself, and which has no text.
-            kinds = [statement.type for statement in own.extract_statements(query) if statement.query]
-            if not query.strip() or kinds not in ([], [duckdb.StatementType.SELECT]):
+            statements, types = own.extract_statements(query), duckdb.StatementType
+            if [statement.type for statement in statements] == [types.MULTI]:  # as anything with a PIVOT is
+                query = f"FROM ({statements[0].query.strip().removesuffix(';')}\n)"
+            elif [statement.type for statement in statements] != [types.SELECT]:
                 raise UsageError("The collection is read-only; give one query, such as SELECT * FROM images.")
             own.execute(USERS_TABLES)
             insert(own, "marks", marks)

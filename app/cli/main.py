@@ -9,7 +9,17 @@ from typing import Annotated
 
 import typer
 
-from picsense.cli import building, curating, evaluating, exporting, listing, removing, searching, serve
+from picsense.cli import (
+    auditing,
+    building,
+    curating,
+    evaluating,
+    exporting,
+    listing,
+    removing,
+    searching,
+    serve,
+)
 from picsense.cli.common import complain
 from picsense.storage.errors import PicsenseError, UsageError, is_interrupt
 
@@ -28,6 +38,7 @@ COMMANDS = (
     curating.sets,
     curating.edits,
     curating.undo,
+    auditing.audit,
     exporting.export,
     exporting.exports,
     exporting.sql,

@@ -24,6 +24,8 @@ WIDTH = 0.2  # of the Gaussian kernel, in cosine distance
 RIDGE = 0.03
 REJECTION = 0.3
 LIKELY = 0.5
+STRAY = 0.2  # of the likeness that a kept image usually has to the others
+LEAST_FOR_STRAYS = 4  # kept images
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def suggest(db: Database, neighbours: Neighbours, marks: Marks) -> list[Suggesti
     examples = [marked[spread(len(marked), EXAMPLES)] for marked in (kept, rejected)]
     entries = np.unique(np.concatenate([pool, *examples]))
     vectors = smoothed(_vectors(db, entries, shown[spread(len(shown), BACKGROUND)]))
-    scores = _scores(vectors, *(np.isin(entries, marked) for marked in examples))
+    scores = likeness(vectors, *(np.isin(entries, marked) for marked in examples))
     ids = indexing.entry_images(db, entries)
     unmarked = np.flatnonzero(np.isin(entries, pool))
     ranked = unmarked[np.argsort(-scores[unmarked], kind="stable")]
@@ -76,9 +78,17 @@ def _vectors(db: Database, entries: Indices, background: Indices) -> Floats:
     return joined(parts, [1, MEANING_WEIGHT])
 
 
-def _scores(vectors: Floats, is_kept: Mask, is_rejected: Mask) -> Floats:
-    """Kernel ridge regression on 1 for the kept and -REJECTION for the rejected."""
+def likeness(vectors: Floats, is_kept: Mask, is_rejected: Mask) -> Floats:
+    """Kernel ridge regression on 1 for the kept and -REJECTION for the rejected.
+
+    A kept image that is unlike the others may be a slip, and would bring all its kind with it. It counts for so
+    little that they are ranked, but not likely.
+    """
     is_marked = is_kept | is_rejected
     kernel = np.exp((vectors @ vectors[is_marked].T - 1) / WIDTH)
-    targets = np.where(is_kept[is_marked], 1.0, -REJECTION)
+    kept = is_kept[is_marked]
+    targets = np.where(kept, 1.0, -REJECTION)
+    if kept.sum() >= LEAST_FOR_STRAYS:
+        support = kernel[is_kept][:, kept].sum(axis=1) - 1
+        targets[kept] = np.where(support < STRAY * np.median(support), LIKELY / 2, 1)
     return kernel @ np.linalg.solve(kernel[is_marked] + RIDGE * np.eye(len(targets)), targets)

@@ -85,18 +85,24 @@ class Selection:
         return classes
 
     def _topics(self) -> Classed:
-        """A picture's class is the topic that it is most like."""
+        """A picture's class is its main topic, or else the wanted one that it is most like."""
         topics, wanted = edited_topics(self.snapshot.db, self.journal, None), self.settings.topics
         if unknown := set(wanted) - {topic.id for topic in topics}:
             raise UnknownError(f"There is no topic {min(unknown)}; `picsense topics` lists them.")
         uses = Counter([OTHER, *(topic.label for topic in topics)])
+        main = exporting.main_topics(self.snapshot.db)
         members = [
-            (member.score, member.id, topic.label if uses[topic.label] == 1 else f"{topic.label} {topic.id}")
+            (
+                main.get(member.id) in topic.parts,
+                member.score,
+                member.id,
+                topic.label if uses[topic.label] == 1 else f"{topic.label} {topic.id}",
+            )
             for topic in topics
             if topic.id in wanted or not wanted
             for member in topic.images
         ]
-        return {image: [label] for _, image, label in sorted(members)}
+        return {image: [label] for *_, image, label in sorted(members)}
 
     def _matches(self) -> Classed:
         matches = self._index.match(self._query)

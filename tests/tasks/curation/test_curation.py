@@ -1,9 +1,12 @@
+import numpy as np
 import pytest
 
 from picsense import Collection, UsageError
 from picsense.storage.draft import open_draft
 from picsense.tasks.curation.edits import owner_of, record_name
+from picsense.tasks.curation.likeness import LIKELY, likeness
 from picsense.tasks.search.query import parse
+from picsense.tasks.vectors import unit
 from tests.samples import captioned_table, draw, names
 
 
@@ -138,3 +141,12 @@ def test_names_and_bans_hold_for_every_inflection_and_go_one_by_one(demo):
     assert not any("guitar" in phrase.text for one in demo.search("jaguars").senses for phrase in one.phrases)
     demo.edits.ban("jaguars", "guitar", False)
     assert demo.edits.banned("jaguar") == []
+
+
+@pytest.mark.parametrize(("others", "kinds"), [(1, {0}), (2, {0}), (10, {0, 1})])
+def test_a_slip_brings_none_of_its_kind_but_a_second_kind_does(others, kinds):
+    chance, kind = np.random.default_rng(0), np.repeat(np.arange(3), 30)
+    vectors = unit(chance.normal(size=(3, 64))[kind] + 0.25 * chance.normal(size=(90, 64)))
+    is_kept = np.isin(np.arange(90), [*range(22), *range(30, 30 + others)])
+    likely = (likeness(vectors, is_kept, np.zeros(90, bool)) >= LIKELY) & ~is_kept
+    assert (likely == (np.isin(kind, list(kinds)) & ~is_kept)).all()
