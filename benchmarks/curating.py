@@ -65,7 +65,7 @@ def wrong_labels(bench: Bench) -> Iterator[str]:
     }
     wrong = [set(np.flatnonzero(labels != truth)) for labels in trials]
     for name, found in flagged.items():
-        yield f"{name}: {fmean(map(f1, map(set, found), wrong)):.2f}"
+        yield f"{name}: {fmean(map(f1, map(set, found), wrong, strict=True)):.2f}"
 
 
 def audit(bench: Bench) -> Iterator[str]:
