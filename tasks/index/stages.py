@@ -90,7 +90,7 @@ CATALOGUE = Stage(
 INDEX = Stage(
     "index",
     _index,
-    inputs=["catalogue"],
+    inputs=["catalogue", "ocr"],
     outputs=["index"],
     parameters=IndexParameters,
     reset=index_updates.forget_index,
