@@ -186,10 +186,20 @@ class Collection(DatasetMethods, RemovalMethods):
         """What was left out, for reasons that start with `reason`."""
         return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
 
-    def facets(self) -> dict[str, list[FacetValue]]:
-        """The commonest values of each filter."""
-        found = filters.facets(self.view.snapshot.db)
+    def facets(self, ids: Sequence[str] | None = None) -> dict[str, list[FacetValue]]:
+        """The commonest values of each filter, among these images or all."""
+        index = self.view.index
+        db = index.store.db
+        entries = None if ids is None else list(catalogue.entry_numbers(db, ids).values())
+        found = filters.facets(db, index.assigned_labels(), entries)
         return {name: [FacetValue(**row) for row in rows] for name, rows in found.items()}
+
+    def filtered(self, ids: Sequence[str], query: str) -> list[str]:
+        """Those of these images that match a query, in the order given."""
+        index = self.view.index
+        entries = catalogue.entry_numbers(index.store.db, ids)
+        found = index.match(index.read(query), index.mask(np.array([*entries.values()], np.intp))).found
+        return [image for image in ids if image in entries and found[entries[image]]]
 
     def status(self) -> Status:
         check_begun(layout := Layout(self.folder))
