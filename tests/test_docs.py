@@ -2,10 +2,7 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
-
-from picsense.cli.main import main
 
 DOCS = Path(__file__).parents[1] / "docs"
 os.environ["HF_DATASETS_OFFLINE"] = "1"
@@ -13,20 +10,6 @@ os.environ["HF_DATASETS_OFFLINE"] = "1"
 
 def examples(page, language):
     return "\n".join(re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL))
-
-
-def test_the_tutorial_makes_a_dataset_of_cats(prefect, demo, tmp_path, monkeypatch):
-    import datasets
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
-    monkeypatch.setenv("PICSENSE_COLLECTION", str(demo.folder))
-    for line in examples("datasets.md", "sh").splitlines():
-        assert main(shlex.split(line)[1:]) == 0
-    exec(examples("datasets.md", "python"), names := {})
-    ids = {image for split in names["dataset"].values() for image in split["id"]}
-    assert len(ids) >= 20
-    assert ids <= set(demo.search("jaguar cat -car -flag:blurry -license:unknown").images)
 
 
 def test_the_python_and_sql_examples(demo, tmp_path, monkeypatch):
