@@ -11,6 +11,7 @@ import numpy as np
 
 from picsense.curation import Edits, Labels, Sets
 from picsense.datasets import DatasetMethods
+from picsense.duplicates import DuplicateMethods
 from picsense.removing import RemovalMethods
 from picsense.results import (
     Card,
@@ -50,7 +51,7 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-class Collection(DatasetMethods, RemovalMethods):
+class Collection(DatasetMethods, DuplicateMethods, RemovalMethods):
     """A collection's folder. It is safe to share between threads, and each call sees the latest snapshot."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
