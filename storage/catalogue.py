@@ -72,7 +72,7 @@ def paper_features(db: Database) -> NDArray[np.float32]:
 def block_words(db: Database, entry: int) -> list[tuple[str, str, list[str]]]:
     """(field, text, words) of each paragraph in an entry's blocks."""
     return db.execute(
-        """SELECT DISTINCT field, text, words FROM entry_blocks JOIN block_paragraphs USING (block)
+        """SELECT DISTINCT field, text, split(words, ' ') FROM entry_blocks JOIN block_paragraphs USING (block)
         JOIN indexed_paragraphs USING (paragraph) JOIN paragraphs USING (id) WHERE entry = ? ORDER BY ALL""",
         [entry],
     ).fetchall()

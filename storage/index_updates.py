@@ -96,7 +96,7 @@ def indexed_paragraphs(db: Database) -> int:
 def sampled_words(db: Database) -> dict[str, int]:
     """The counts of the words in a lot's worth of paragraphs."""
     sql = """SELECT word, count(*) FROM (
-            SELECT unnest(words) AS word
+            SELECT unnest(split(words, ' ')) AS word
             FROM paragraphs SEMI JOIN (FROM indexed_paragraphs ORDER BY id LIMIT ?) USING (id)
         ) GROUP BY word ORDER BY count(*) DESC, word"""
     return dict(db.execute(sql, [LOT]).fetchall())
@@ -111,7 +111,7 @@ def add_postings(
         db.execute(
             """CREATE OR REPLACE TEMP TABLE tokens AS
             SELECT paragraph, unnest(words) AS word, generate_subscripts(words, 1)::INTEGER AS position FROM (
-                SELECT paragraph, list_filter(words, lambda word: word != ?) AS words
+                SELECT paragraph, list_filter(split(words, ' '), lambda word: word != ?) AS words
                 FROM paragraphs JOIN indexed_paragraphs USING (id) WHERE paragraph >= ? AND paragraph < ?
             )""",
             [word_break, start, start + 4 * LOT],

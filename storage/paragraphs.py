@@ -18,6 +18,6 @@ def add_paragraphs(db: Database, texts: Mapping[int, str], split_words: Callable
     columns = {
         "id": pa.array(new, pa.uint64()),
         "text": [texts[i] for i in new],
-        "words": pa.array([split_words(texts[i]) for i in new], pa.list_(pa.string())),
+        "words": [" ".join(split_words(texts[i])) for i in new],
     }
     insert(db, "paragraphs", columns)

@@ -23,8 +23,8 @@ CREATE TABLE downloads (
 CREATE TABLE unchanged (serial BIGINT, source VARCHAR, run INTEGER, key VARCHAR);
 CREATE TABLE skips (serial BIGINT, source VARCHAR, run INTEGER, url VARCHAR, reason VARCHAR, gone BOOLEAN);
 
--- Blocks are lists of these ids, which are hashes of the text.
-CREATE TABLE paragraphs (id UBIGINT, text VARCHAR, words VARCHAR[]);
+-- Blocks are lists of these ids, which are hashes of the text. Its `words` are joined by spaces, as lists scan slowly.
+CREATE TABLE paragraphs (id UBIGINT, text VARCHAR, words VARCHAR);
 
 -- Which sources have ever had an image, so that removing a source takes its retired images too.
 CREATE TABLE holdings (source VARCHAR, image VARCHAR);

@@ -26,7 +26,7 @@ FROM (
 ) LEFT JOIN furniture USING (source, site);
 
 CREATE OR REPLACE TEMP TABLE members AS
-SELECT DISTINCT digest, id, len(list_filter(words, lambda word: word != getvariable('word_break'))) AS size
+SELECT DISTINCT digest, id, len(list_filter(split(words, ' '), lambda word: word NOT IN (getvariable('word_break'), ''))) AS size
 FROM (
     SELECT digest, unnest(ids) AS id FROM (
         SELECT DISTINCT ON (digest) * FROM (SELECT digest, ids FROM placed UNION ALL SELECT digest, ids FROM bodies)
@@ -68,8 +68,8 @@ WITH chosen AS (
     ) GROUP BY ALL
 ), cut AS (
     SELECT entry, place, left(text, getvariable('passage_characters')) AS text,
-           array_to_string(words[:getvariable('passage_limit')], ' ') AS words, len(words) AS size
-    FROM listed JOIN paragraphs USING (id) WHERE size > 0
+           words, len(split(words, ' ')) AS size
+    FROM listed JOIN paragraphs USING (id) WHERE words != ''
 ), filled AS (
     FROM cut QUALIFY sum(size) OVER (PARTITION BY entry ORDER BY place) - size < getvariable('passage_words')
         AND (place <= 16 OR coalesce(sum(size) FILTER (place <= 16) OVER (PARTITION BY entry), 0) < getvariable('few_words'))
@@ -78,7 +78,10 @@ WITH chosen AS (
            string_agg(words, ' ' || getvariable('word_break') || ' ' ORDER BY place) AS words
     FROM filled GROUP BY entry
 )
-SELECT entry, md5_number_lower(text), text, array_to_string(string_split(words, ' ')[:getvariable('passage_limit')], ' ')
+SELECT entry, md5_number_lower(text), text, CASE
+    WHEN len(split(words, ' ')) <= getvariable('passage_limit') THEN words
+    ELSE array_to_string(split(words, ' ')[:getvariable('passage_limit')], ' ')
+END
 FROM joined ORDER BY entry;
 
 DROP TABLE seen; DROP TABLE read; DROP TABLE placed; DROP TABLE bodies; DROP TABLE members;
