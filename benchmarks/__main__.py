@@ -9,12 +9,13 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks import browsing, building, curating
+from benchmarks import browsing, building, curating, scaling
 from benchmarks.bench import Bench
 
 BENCHMARKS = (
     *(building.pictures, building.paper_run, building.neural_run, building.pages, building.starting),
-    *(browsing.search, browsing.topics, browsing.million, browsing.growth),
+    *(browsing.search, browsing.topics, browsing.growth),
+    *(scaling.paper_adding, scaling.adding, scaling.million, scaling.largest),
     *(curating.wrong_labels, curating.audit, curating.export),
 )
 

@@ -39,6 +39,8 @@ class Cost:
     gigabytes: float
     """The peak of all its processes together."""
     printed: str
+    written: float
+    """Megabytes, as the system counts them for the disk."""
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} s of CPU, {self.gigabytes:.2f} GB"
@@ -105,7 +107,8 @@ def cost(*command: object) -> Cost:
             peak = max(peak, memory(process))
     seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     assert process.returncode == 0, command
-    return Cost(seconds, sum(after[:2]) - sum(before[:2]), peak / 1e9, printed)
+    written = (after.ru_oublock - before.ru_oublock) * 512 / 1e6
+    return Cost(seconds, sum(after[:2]) - sum(before[:2]), peak / 1e9, printed, written)
 
 
 def memory(process: psutil.Process) -> int:

@@ -11,24 +11,20 @@ import httpx
 import numpy as np
 import psutil
 
-from benchmarks.bench import Bench, cost, in_turn, listed, memory, milliseconds, ratio
+from benchmarks.bench import Bench, cost, in_turn, listed, milliseconds, ratio
 from benchmarks.photos import photos
 from benchmarks.synthetic import QUERY, image_of, synthetic
 from picsense import Collection
-from picsense.storage import indexing
 from picsense.storage.draft import open_draft
 from picsense.tasks.stage import Work
 from picsense.tasks.topics.stages import TOPIC_STAGES, TopicParameters
-from picsense.tasks.vectors import unit
 from tests.processes import PICSENSE, started
-
-COMMON_WORD = "wikipedia"
 
 
 @contextmanager
 def served(folder: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
     """With the snapshot in the system's file cache, as it is on a server that is in use."""
-    for path in folder.glob("snapshots/*/*"):
+    for path in filter(Path.is_file, folder.glob("snapshots/**/*")):
         with path.open("rb") as file:
             while file.read(1 << 24):
                 pass
@@ -88,33 +84,6 @@ def topics(bench: Bench) -> Iterator[str]:
         )
     theirs = _peer_seconds(bench, "bertopic", Collection(folder), list(map(image_of, range(50_000))))
     yield f"picsense {ours:.1f} s, BERTopic {theirs:.1f} s: {theirs / ours:.1f} times"
-
-
-def million(bench: Bench) -> Iterator[str]:
-    """`search` and `similar` in 1,000,000 images, beside themselves in 10,000."""
-    for size in (10_000, 1_000_000):
-        folder, asked = synthetic(bench, size), iter(map(image_of, range(1000)))
-        yield f"{size:,}: built in {(bench.work / f'synthetic-{size}.txt').read_text()}"
-        with served(folder) as (client, server):
-            paths = {"search": f"search?q={QUERY}", "search for a common word": f"search?q={COMMON_WORD}"}
-            times = {
-                name: milliseconds(lambda path=path: client.get(path), 21) for name, path in paths.items()
-            }
-            times["similar"] = milliseconds(lambda asked=asked: client.get(f"similar/{next(asked)}"), 101)
-            client.get("groups")
-            told = ", ".join(f"{name} {time:.1f} ms" for name, time in times.items())
-            yield f"{size:,}: {told}; the server has {memory(server) / 1e9:.2f} GB"
-        yield f"{size:,}: the recall of similar is {_recall(Collection(folder)):.3f}"
-
-
-def _recall(collection: Collection, count: int = 24) -> float:
-    db = collection.view.snapshot.db
-    ids, looks = indexing.entry_images(db), indexing.entry_vectors(db, "look")
-    asked = np.linspace(0, len(ids) - 1, 50).astype(int)
-    cosines = np.hstack([unit(looks[asked]) @ unit(part).T for part in np.array_split(looks, 100)])
-    exact = [{ids[place] for place in np.argpartition(-row, count)[: count + 1]} for row in cosines]
-    found = [{one.id for one in collection.similar(ids[place], count)} for place in asked]
-    return sum(len(ours & best) for ours, best in zip(found, exact, strict=True)) / (count * len(asked))
 
 
 def growth(bench: Bench) -> Iterator[str]:

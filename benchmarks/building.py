@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 from PIL import Image
@@ -16,11 +15,12 @@ from benchmarks.photos import COUNT, photos, url_table
 from benchmarks.synthetic import synthetic
 from picsense import Collection
 from picsense.crawler.job import Job, Scope
-from picsense.storage import indexing, ingest
-from picsense.storage.batches import read_batch
+from picsense.storage import ingest
+from picsense.storage.batches import read_batch, waiting_batches
 from picsense.storage.draft import open_draft
-from picsense.tasks.crawling import crawl
-from picsense.tasks.index.build import index_text
+from picsense.tasks.index.stages import CATALOGUE, INDEX, STOP_IMAGES
+from picsense.tasks.intake.crawling import crawl
+from picsense.tasks.stage import Work
 from picsense.tasks.text.words import split_words
 from picsense.tasks.visual.decode import THUMBNAIL_SIDE
 from picsense.tasks.visual.describe import describe
@@ -103,14 +103,16 @@ def pages(bench: Bench) -> Iterator[str]:
         collection.run(start, features="paper")  # so that its pictures are at hand, and only pages are timed
         with open_draft(collection.folder, "benchmark", {}) as draft:
             draft.db.execute("DELETE FROM documents; DELETE FROM appearances; DELETE FROM paragraphs")
+            INDEX.reset(draft)
             before = _cpu_seconds()
             scope = Scope(exclude=["*.png", "*.jpg", "*.gif"])
             job = Job(source=start, scope=scope, collection=collection.folder, inbox=draft.layout.inbox)
-            for path in chain.from_iterable(crawl(job)):
+            crawl(job, bench.work, {})
+            for path in waiting_batches(job.inbox):
                 ingest.add_batch(draft, read_batch(path), split_words)
                 path.unlink()
-            indexing.set_stop_images_aside(draft)
-            index_text(draft)
+            for stage in (STOP_IMAGES, CATALOGUE, INDEX):
+                stage.update(Work(draft, stage.parameters()))
             ours = _cpu_seconds() - before
     yield f"spider {theirs.cpu_seconds:.1f} s of CPU for {theirs.printed.strip()} pages"
     yield f"picsense {ours:.1f} s: {ours / theirs.cpu_seconds:.2f} times the cost"

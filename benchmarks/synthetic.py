@@ -1,6 +1,6 @@
 """Large synthetic collections: real snippets and vectors recombined, and stored by the real storage code.
 
-python -m benchmarks.synthetic SEEDS FOLDER SIZE
+python -m benchmarks.synthetic SEEDS FOLDER SIZE FEATURES
 
 No picture is decoded and no model is run. Every image has a page of its own, and 1,000 are results for QUERY.
 """
@@ -9,7 +9,10 @@ import hashlib
 import json
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -18,45 +21,47 @@ from benchmarks.bench import Bench, cost
 from benchmarks.labelled import SENSE_SETS, picture_table, sense_rows
 from picsense import Collection
 from picsense.crawler.listed import listed_document
-from picsense.storage import embeddings, indexing, ingest, sources
+from picsense.flows.organising import STAGES
+from picsense.storage import embeddings, indexing, ingest, picture_words, sources
 from picsense.storage.batches import Batch
+from picsense.storage.database import arrays
 from picsense.storage.draft import Draft, open_draft
-from picsense.storage.embeddings import PICTURE
+from picsense.storage.embeddings import PICTURE, TEXT
 from picsense.storage.records import Appearance
-from picsense.tasks.index.build import index_text
+from picsense.tasks.models.embedding import picture_model, text_model
+from picsense.tasks.models.registry import choose_models
 from picsense.tasks.models.sentences import ENGLISH
-from picsense.tasks.stage import Work
 from picsense.tasks.text.words import split_words
-from picsense.tasks.topics.stages import TOPIC_STAGES, TopicParameters
 from picsense.tasks.vectors import unit
-from picsense.tasks.visual.describe import Description
-from picsense.tasks.visual.duplicates import DUPLICATES
+from picsense.tasks.visual.describe import describe_stored
+from tests.samples import picture_bytes
 
 QUERY, RESULTS, SENSES = "quagga", 1000, 8
-BATCH = 1000
+BATCH = 20_000
+NOISE = 0.3  # its length, beside a unit vector
 SOURCE = "synthetic"
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
-def synthetic(bench: Bench, size: int) -> Path:
+def synthetic(bench: Bench, size: int, features: str = "neural") -> Path:
+    name = f"synthetic-{size}" + f"-{features}" * (features != "neural")
+
     def build(folder: Path) -> None:
-        spent = cost(sys.executable, "-m", "benchmarks.synthetic", bench.made("seeds", seeds), folder, size)
-        (bench.work / f"synthetic-{size}.txt").write_text(f"{spent}; {spent.printed.strip()}")
+        command = (sys.executable, "-m", "benchmarks.synthetic", bench.made("seeds", seeds))
+        spent = cost(*command, folder, size, features)
+        (bench.work / f"{name}.txt").write_text(f"{spent}; {spent.printed.strip()}")
 
     def seeds(folder: Path) -> None:
         rows = [row for name in SENSE_SETS for row in sense_rows(bench.data / name)]
         (folder / "rows.json").write_text(
             json.dumps([(row["query"], row["title"], row["text"]) for row in rows])
         )
-        np.save(
-            folder / "meanings",
-            ENGLISH.embed([f"{row['title']}. {row['text']}" for row in rows]),
-        )
+        np.save(folder / "meanings", ENGLISH.embed([f"{row['title']}. {row['text']}" for row in rows]))
         pictures = Collection(folder / "collection")
         pictures.run(picture_table(bench.data / "caltech101", folder / "pictures"))
         np.save(folder / "looks", unit(indexing.entry_vectors(pictures.view.snapshot.db, "look")))
 
-    return bench.made(f"synthetic-{size}", build)
+    return bench.made(name, build)
 
 
 class Mixer:
@@ -86,81 +91,93 @@ class Mixer:
         return [f"{first[1]} {rare} {QUERY * int(self.is_result[number])}".strip(), f"{second[2]} {number}"]
 
     def meanings_of(self, numbers: np.ndarray) -> np.ndarray:
-        return self._stored(self.meanings[self.parents[numbers]].sum(axis=1))
+        return self._noisy(self.meanings[self.parents[numbers]].sum(axis=1))
 
     def looks_of(self, numbers: np.ndarray) -> np.ndarray:
         leads = (self.topic[numbers] * 10 + self.chance.integers(10, size=len(numbers))) % len(self.looks)
         parents = self.akin[leads[:, None], self.chance.integers(40, size=(len(numbers), 2))]
         strangers = self.looks[self.chance.integers(len(self.looks), size=len(numbers))]
-        return self._stored(self.looks[parents].sum(axis=1) + 0.7 * strangers)
+        return self._noisy(self.looks[parents].sum(axis=1) + 0.7 * strangers)
 
-    def _stored(self, vectors: np.ndarray) -> np.ndarray:
-        return np.rint(unit(unit(vectors) + self.chance.normal(0, 0.015, vectors.shape)) * 127).astype(
-            np.int8
-        )
+    def _noisy(self, vectors: np.ndarray) -> np.ndarray:
+        noise = self.chance.random(vectors.shape, np.float32) - 0.5
+        return unit(unit(vectors) + NOISE * unit(noise))
 
 
 def image_of(number: int) -> str:
     return hashlib.sha256(str(number).encode()).hexdigest()[:16]
 
 
-def add_images(draft: Draft, mixer: Mixer, numbers: np.ndarray) -> None:
-    pictures, documents, chance = [], [], mixer.chance
-    for number in numbers.tolist():
-        image, texts, page = (
-            image_of(number),
-            mixer.text(number),
-            f"https://site{number % 500}.example/{number}",
-        )
-        facts = ("jpeg", 400 + number % 1200, 600, 90_000, "green", None, None, None, False, False, False)
-        sketch, fingerprint = chance.bytes(256), int(chance.integers(2**63))
-        pictures.append(
-            Description(image, *facts, chance.random(168, np.float32), sketch, fingerprint, 0, False)
-        )
-        documents.append(
-            listed_document(page, Appearance(f"{page}.jpg", image, caption=texts[0]), texts, page=page)
-        )
-    ingest.add_pictures(draft, pictures, [])
-    embeddings.add(draft, PICTURE, embeddings.keys_of([p.id for p in pictures]), mixer.looks_of(numbers))
-    ingest.add_batch(draft, Batch(SOURCE, documents), split_words)
+def add_images(draft: Draft, mixer: Mixer, size: int) -> None:
+    [model] = describe_stored(draft.files, [draft.files.store(picture_bytes(0, "JPEG", (800, 600)))])
+    chance = mixer.chance
+    for numbers in batched(range(size), BATCH, strict=False):
+        pictures, documents = [], []
+        for number in numbers:
+            image, texts = image_of(number), mixer.text(number)
+            page = f"https://site{number % 500}.example/{number}"
+            facts = {
+                "width": 400 + number % 1200,
+                "paper": chance.random(len(model.paper), np.float32),
+                "sketch": chance.bytes(len(model.sketch)),
+                "fingerprint": int(chance.integers(2**63)),
+            }
+            pictures.append(replace(model, id=image, **facts))
+            shown = Appearance(f"{page}.jpg", image, caption=texts[0])
+            documents.append(listed_document(page, shown, texts, page=page))
+        ingest.add_pictures(draft, pictures, [])
+        ingest.add_batch(draft, Batch(SOURCE, documents), split_words)
+    sources.remember(draft, SOURCE, {}, sources.Reading())
+    ingest.settle(draft)
+
+
+def add_looks(draft: Draft, mixer: Mixer, size: int) -> None:
+    embeddings.use_model(draft, PICTURE, picture_model(draft))
+    for numbers in batched(range(size), BATCH, strict=False):
+        images = list(map(image_of, numbers))
+        embeddings.add(draft, PICTURE, embeddings.keys_of(images), mixer.looks_of(np.array(numbers)))
+        picture_words.store(draft, "ocr", dict.fromkeys(images, ""))
 
 
 def add_meanings(draft: Draft, mixer: Mixer, size: int) -> None:
-    digests = draft.db.sql("SELECT digest FROM passages ORDER BY entry").fetchnumpy()["digest"]
-    numbers = np.argsort([image_of(number) for number in range(size)])
-    for start in range(0, size, 20_000):
-        rows = slice(start, start + 20_000)
-        indexing.add_meanings(draft, digests[rows], mixer.meanings_of(numbers[rows]))
-    indexing.build_entries(draft)
+    embeddings.use_model(draft, TEXT, text_model(draft))
+    sql = "SELECT digest, split_part(pages[1], '/', -1)::INTEGER FROM entries JOIN images ON id = image"
+    digests, numbers = arrays(draft.db, sql)
+    for start in range(0, size, BATCH):
+        rows = slice(start, start + BATCH)
+        embeddings.add(draft, TEXT, digests[rows], mixer.meanings_of(numbers[rows]))
 
 
-def main(seeds: Path, folder: Path, size: int) -> None:
+# These store what a stage's model would have made, so that the stage finds nothing lacking.
+STAND_INS: dict[str, Callable[[Draft, Mixer, int], None]] = {
+    "embed pictures": add_looks,
+    "embed text": add_meanings,
+}
+
+
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    start = time.process_time()
+    yield
+    print(f"{name} {time.process_time() - start:.1f}", end=", ", flush=True)
+
+
+def main(seeds: Path, folder: Path, size: int, features: str) -> None:
     mixer = Mixer(seeds, size)
     with open_draft(folder, "synthetic", {"size": size}) as draft:
-        sources.remember(draft, SOURCE, {}, sources.Reading())
-        for name, value in {
-            "features": "neural",
-            "sentence_model": str(ENGLISH),
-        }.items():
-            draft.set_setting(name, value)
-        stages: dict[str, Callable[[], object]] = {
-            "ingest": lambda: [
-                add_images(draft, mixer, part) for part in np.array_split(np.arange(size), size // BATCH)
-            ],
-            "stop images": lambda: (ingest.settle(draft), indexing.set_stop_images_aside(draft)),
-            "duplicates": lambda: DUPLICATES.run(DUPLICATES.pending(draft)),
-            "index": lambda: (index_text(draft), add_meanings(draft, mixer, size)),
-            "topics": lambda: [
-                stage.update(Work(draft, TopicParameters(), frozenset({"term weights"})))
-                for stage in TOPIC_STAGES
-            ],
-            "publish": draft.publish,
-        }
-        for name, stage in stages.items():
-            start = time.perf_counter()
-            stage()
-            print(f"{name} {time.perf_counter() - start:.1f} s", end=", " * (name != "publish"), flush=True)
+        choose_models(draft, features)
+        with timed("seconds of CPU: ingest"):
+            add_images(draft, mixer, size)
+        for stage in STAGES:
+            work = stage.pending(draft)
+            if features == "neural" and stage.name in STAND_INS:
+                with timed("mixing"):
+                    STAND_INS[stage.name](draft, mixer, size)
+            with timed(stage.name):
+                stage.run(work)
+        with timed("publish"):
+            draft.publish()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]), sys.argv[4])
