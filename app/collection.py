@@ -16,19 +16,18 @@ from picsense.removing import RemovalMethods
 from picsense.results import (
     Card,
     Edge,
-    FacetValue,
     Groups,
     Image,
     ImageDetails,
     Listing,
     Membership,
     Neighbour,
-    SearchResult,
     Skipped,
     Topics,
 )
+from picsense.searching import SearchMethods
 from picsense.status import Status, read_status
-from picsense.storage import catalogue, database, filters, postings
+from picsense.storage import catalogue, database, postings
 from picsense.storage.attempts import check_begun
 from picsense.storage.captures import captures_of
 from picsense.storage.errors import UnknownError, UsageError
@@ -38,10 +37,9 @@ from picsense.storage.pictures import PictureFiles
 from picsense.storage.samples import first_sample, samples_of
 from picsense.storage.topics import Topic, topic_edges, topics_of
 from picsense.tasks.choices import Features
-from picsense.tasks.curation.edits import edited_search, edited_topics
+from picsense.tasks.curation.edits import edited_topics
 from picsense.tasks.search import assistance
-from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, visual_groups
-from picsense.tasks.search.query import parse
+from picsense.tasks.search.hierarchy import visual_groups
 from picsense.tasks.search.similar import embed_picture, similar_images
 from picsense.view import View
 
@@ -51,7 +49,7 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-class Collection(DatasetMethods, DuplicateMethods, RemovalMethods):
+class Collection(DatasetMethods, DuplicateMethods, RemovalMethods, SearchMethods):
     """A collection's folder. It is safe to share between threads, and each call sees the latest snapshot."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
@@ -104,17 +102,6 @@ class Collection(DatasetMethods, DuplicateMethods, RemovalMethods):
         """Take back a change to a set, name, ban or label, or else the latest, and return its description."""
         Layout(self.folder).published()
         return self.journal.undo(change)
-
-    def search(self, query: str, limit: int = DEFAULT_LIMIT, senses: int | None = None) -> SearchResult:
-        """The best `limit` matches, organised into senses (at most `senses`), key phrases and visual groups."""
-        parsed, index = parse(query), self.view.index
-        retrieved, found = edited_search(index, self.journal, parsed, limit, senses)
-        suggestion = None if retrieved.total else assistance.did_you_mean(index, query, parsed)
-        return SearchResult.of(query, retrieved, found, suggestion).pictured(self.files)
-
-    def suggest(self, typed: str, count: int = 8) -> list[str]:
-        """Queries that finish the last word typed."""
-        return assistance.complete(self.view.index, typed, count)
 
     def topics(self, cap: int | None = None) -> Topics:
         """Largest first, each with its best `cap` images, or all."""
@@ -174,7 +161,9 @@ class Collection(DatasetMethods, DuplicateMethods, RemovalMethods):
             self._images(db, found)[0],
             catalogue.other_copies(db, image),
             [Membership(i, named[i].label, scores[i]) for i in sorted(scores, key=lambda i: -scores[i])],
-            assistance.why_matched(view.index, entry, parse(query)) if query and entry is not None else [],
+            assistance.why_matched(view.index, entry, view.index.read(query))
+            if query and entry is not None
+            else [],
         )
 
     def vectors(self, ids: Sequence[str]) -> postings.Entries:
@@ -186,21 +175,6 @@ class Collection(DatasetMethods, DuplicateMethods, RemovalMethods):
     def skipped(self, reason: str = "", limit: int | None = None) -> Listing[Skipped]:
         """What was left out, for reasons that start with `reason`."""
         return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
-
-    def facets(self, ids: Sequence[str] | None = None) -> dict[str, list[FacetValue]]:
-        """The commonest values of each filter, among these images or all."""
-        index = self.view.index
-        db = index.store.db
-        entries = None if ids is None else list(catalogue.entry_numbers(db, ids).values())
-        found = filters.facets(db, index.assigned_labels(), entries)
-        return {name: [FacetValue(**row) for row in rows] for name, rows in found.items()}
-
-    def filtered(self, ids: Sequence[str], query: str) -> list[str]:
-        """Those of these images that match a query, in the order given."""
-        index = self.view.index
-        entries = catalogue.entry_numbers(index.store.db, ids)
-        found = index.match(index.read(query), index.mask(np.array([*entries.values()], np.intp))).found
-        return [image for image in ids if image in entries and found[entries[image]]]
 
     def status(self) -> Status:
         check_begun(layout := Layout(self.folder))

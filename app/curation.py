@@ -14,7 +14,7 @@ from picsense.tasks.curation import edits
 from picsense.tasks.curation.labels import AUDITED, assigned_labels
 from picsense.tasks.curation.marks import Marks, by_family, checked_name, families_of, overwriting, read_marks
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
-from picsense.tasks.search.query import parse
+from picsense.tasks.search.query import Query
 
 if TYPE_CHECKING:
     from picsense.collection import Collection
@@ -151,7 +151,10 @@ class Edits(_Curating):
             raise UnknownError(f"Name senses by their labels, which are: {'; '.join(senses) or 'none'}.")
         name = _distinct(name, senses.keys() - labels)
         return edits.record_name(
-            self._journal, edits.owner_of(parse(query)), name, [senses[label] for label in labels]
+            self._journal,
+            edits.owner_of(self._read(query)),
+            name,
+            [senses[label] for label in labels],
         )
 
     def name_topics(self, ids: Sequence[int], name: str) -> int:
@@ -166,7 +169,7 @@ class Edits(_Curating):
         """The names and merges of a query's senses, or else of the topics, oldest first."""
         if query is None:
             return edits.topics_and_edits(self._db, self._journal, 0)[1]
-        return edits.sense_edits(self._collection.view.index, self._journal, parse(query), limit)
+        return edits.sense_edits(self._collection.view.index, self._journal, self._read(query), limit)
 
     def take_back(self, edit: str) -> int:
         """Drop one name or merge, by its id, however long ago it was made."""
@@ -180,14 +183,17 @@ class Edits(_Curating):
         """Find the query's senses without this phrase from now on, or with it again."""
         phrase = checked_name(phrase)
         facts: Facts = {address: None for address in self._bans(query) if address[2] == phrase}
-        facts[("ban", edits.owner_of(parse(query)), phrase)] = banned or None
+        facts[("ban", edits.owner_of(self._read(query)), phrase)] = banned or None
         return self._journal.change(f"{'Banned' if banned else 'Allowed'} {phrase}", facts)
 
     def banned(self, query: str) -> list[str]:
         return list(dict.fromkeys(phrase for _, _, phrase in self._bans(query)))
 
+    def _read(self, query: str) -> Query:
+        return self._collection.view.index.read(query)
+
     def _bans(self, query: str) -> list[Address]:
-        return list(edits.query_facts(self._collection.view.index, self._journal, "ban", parse(query)))
+        return list(edits.query_facts(self._collection.view.index, self._journal, "ban", self._read(query)))
 
 
 def _listed(images: Iterable[str]) -> list[str]:

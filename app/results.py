@@ -129,13 +129,15 @@ class SearchResult(Pictured):
     mentions: list[str] = field(default_factory=list)
     """The best of the images that only lie near the query's words. They are no results."""
     total_mentions: int = 0
+    estimated: bool = False
+    """`total` is told from a sample, as is done where a query has many thousands of results."""
 
     @classmethod
     def of(cls, query: str, retrieved: Retrieved, senses: list[Sense], suggestion: str | None = None) -> Self:
         placed = {image for sense in senses for image in sense.images}
         other = [image for image in retrieved.images if image not in placed]
-        mentions = retrieved.mentions, retrieved.total_mentions
-        return cls(query, retrieved.total, retrieved.images, senses, other, suggestion, *mentions)
+        rest = retrieved.mentions, retrieved.total_mentions, retrieved.estimated
+        return cls(query, retrieved.total, retrieved.images, senses, other, suggestion, *rest)
 
     def _rows(self) -> Rows:
         return [*((sense.label, sense.images) for sense in self.senses), ("Other", self.other)]

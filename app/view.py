@@ -2,13 +2,10 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.search.matching import Index
-
-if TYPE_CHECKING:
-    from picsense.tasks.visual.neighbours import Neighbours
+from picsense.tasks.visual.neighbours import Neighbours
 
 
 class View:
@@ -19,8 +16,6 @@ class View:
     def index(self) -> Index:
         return Index(self.snapshot)
 
-    @cached_property
+    @property
     def neighbours(self) -> Neighbours:
-        from picsense.tasks.visual.neighbours import Neighbours
-
-        return Neighbours(self.snapshot.db)
+        return self.index.neighbours

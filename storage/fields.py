@@ -117,7 +117,7 @@ FIELDS = {
     "shape": _one_of("shape", "landscape", "portrait", "square"),
     "colour": _one_of("colour", *COLOURS),
     "format": _one_of(
-        "lower(format)", "jpeg", "png", "webp", "gif", "avif", "heic", "tiff", "bmp", "ico", "svg"
+        "lower(format)", "jpeg", "png", "webp", "gif", "avif", "heic", "jxl", "tiff", "bmp", "ico", "svg"
     ),
     "license": Field(
         _of_best_copy("license"),

@@ -73,14 +73,19 @@ def check(db: Database, wanted: Filter, assigned: Assigned) -> None:
         )
     if re.fullmatch(field.expected, wanted.value, re.IGNORECASE) or len(passing(db, wanted, assigned)):
         return
-    values = [value for value, _ in _counts(db, field, name, assigned, None, 10_000)]
-    if wanted.operator != "=" and any(_is_number(value) == _is_number(wanted.value) for value in values):
+    known = [value for value, _ in _counts(db, field, name, assigned, None, 10_000)]
+    if wanted.operator != "=" and any(_is_number(value) == _is_number(wanted.value) for value in known):
         return
-    some = ", ".join(values[:MOST_LISTED]) + ", …" * (len(values) > MOST_LISTED)
-    there = (
-        f"there {'are' if len(values) > 1 else 'is'} {some}" if values else "none has any, so leave it out"
-    )
-    raise UsageError(f"No image has the {name} {wanted.value}{did_you_mean(wanted.value, values)}; {there}.")
+    some = ", ".join(known[:MOST_LISTED]) + ", …" * (len(known) > MOST_LISTED)
+    there = f"there {'are' if len(known) > 1 else 'is'} {some}" if known else "none has any, so leave it out"
+    raise UsageError(f"No image has the {name} {wanted.value}{did_you_mean(wanted.value, known)}; {there}.")
+
+
+def values(db: Database, name: str, assigned: Assigned) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
+    """(entry, value) of all that a built-in filter looks at."""
+    sql = f"SELECT entry, value FROM ({FIELDS[name].values}) WHERE value IS NOT NULL"
+    found = _execute(db, sql, name, assigned).fetchnumpy()
+    return np.asarray(found["entry"], np.intp), np.asarray(found["value"])
 
 
 def own_columns(db: Database) -> list[str]:
@@ -89,19 +94,18 @@ def own_columns(db: Database) -> list[str]:
 
 
 def facets(
-    db: Database, assigned: Assigned | None = None, entries: Sequence[int] | None = None, most: int = 100
+    db: Database, assigned: Assigned, entries: Sequence[int] | None = None, most: int = 100
 ) -> dict[str, list[Row]]:
     """Each filter's commonest values among some entries, or all, with their counts. A key is typed as it stands."""
-    assigned = assigned or {}
     found = {
         name: _counts(db, field, name, assigned, entries, most)
         for name, field in FIELDS.items()
         if field.listed
     }
     for name in own_columns(db):
-        values = _counts(db, COLUMN, name, assigned, entries, MOST_COLUMN_VALUES + 1)
-        if name.lower() not in FIELDS and 0 < len(values) <= MOST_COLUMN_VALUES and values[0][1] > 1:
-            found[name if re.fullmatch(r"[a-zA-Z_][\w.-]*", name) else f'"{name}"'] = values
+        counts = _counts(db, COLUMN, name, assigned, entries, MOST_COLUMN_VALUES + 1)
+        if name.lower() not in FIELDS and 0 < len(counts) <= MOST_COLUMN_VALUES and counts[0][1] > 1:
+            found[name if re.fullmatch(r"[a-zA-Z_][\w.-]*", name) else f'"{name}"'] = counts
     return {
         name: [{"value": value, "count": count} for value, count in pairs] for name, pairs in found.items()
     }

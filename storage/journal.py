@@ -22,7 +22,7 @@ SCHEMA = """
     CREATE TABLE IF NOT EXISTS changes (change INTEGER PRIMARY KEY AUTOINCREMENT, description, replaced);
 """
 
-Kind = Literal["set", "mark", "name", "ban", "label", "finding", "split"]
+Kind = Literal["set", "mark", "name", "ban", "label", "finding", "split", "refusal"]
 Address = tuple[Kind, str, str]  # kind, owner, key
 
 

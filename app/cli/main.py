@@ -12,6 +12,7 @@ import typer
 from picsense.cli import (
     auditing,
     building,
+    classifying,
     curating,
     duplicates,
     evaluating,
@@ -33,6 +34,7 @@ COMMANDS = (
     searching.topics,
     searching.groups,
     searching.similar,
+    classifying.classify,
     duplicates.duplicates,
     serve.serve,
     serve.up,
