@@ -42,3 +42,15 @@ def picture_bytes(seed, kind="PNG", size=(160, 120), **options):
     content = io.BytesIO()
     _picture(seed, size).save(content, kind, **options)
     return content.getvalue()
+
+
+def store_pictures(draft, contents):
+    """Make these files kept pictures of a draft, with no crawl or flow, and return their ids."""
+    from picsense.storage import database, ingest, provenance
+    from picsense.tasks.visual.describe import describe_stored
+
+    images = [draft.files.store(content) for content in contents]
+    ingest.add_pictures(draft, describe_stored(draft.files, images), [])
+    database.insert(draft.db, "kept", {"image": images})
+    provenance.revise(draft, "kept")
+    return images

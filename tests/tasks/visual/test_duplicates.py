@@ -1,18 +1,19 @@
 import io
+import json
 
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
-from picsense.storage import ingest
-from picsense.storage.database import insert
+from picsense import UsageError
+from picsense.cli.main import main
 from picsense.storage.draft import open_draft
 from picsense.storage.provenance import revise
 from picsense.tasks.models.embedding import EMBED_PICTURES
-from picsense.tasks.visual.describe import describe_stored
 from picsense.tasks.visual.duplicates import DUPLICATES
 from picsense.tasks.visual.sketch import fingerprint, reoriented
+from tests.samples import store_pictures
 
 
 def photo(seed):
@@ -73,10 +74,8 @@ class Pictures:
         draft.set_setting("features", "paper")
 
     def add(self, contents):
-        images = [self.draft.files.store(content) for content in contents.values()]
+        images = store_pictures(self.draft, contents.values())
         self.names |= dict(zip(images, contents, strict=True))
-        ingest.add_pictures(self.draft, describe_stored(self.draft.files, images), [])
-        insert(self.draft.db, "kept", {"image": images})
         return self.families()
 
     def drop(self, name):
@@ -174,3 +173,25 @@ def test_edited_copies_of_real_photos_are_found(pictures, data):
     found = pictures.add(contents)
     assert len(found) >= 2 * len(edits) - 1
     assert all(copy.partition("-")[0] == best.partition("-")[0] for copy, best in found.items())
+
+
+def test_families_are_listed_and_a_split_lasts_until_it_is_undone(build, tmp_path, capsys):
+    (folder := tmp_path / "in").mkdir()
+    for name, side in {"large": 300, "same": 300, "medium": 250, "small": 200}.items():
+        photo(0).resize((side, side)).save(folder / f"{name}.jpg")
+    photo(1).save(folder / "alone.jpg")
+    collection = build(tmp_path / "c", folder, features="paper")
+
+    def listed(*options):
+        assert main(["duplicates", "-c", str(collection.folder), "--json", *options]) == 0
+        families = json.loads(capsys.readouterr().out)
+        return [sorted(file["path"].removesuffix(".jpg") for file in family["files"]) for family in families]
+
+    assert listed() == [["large", "medium", "same", "small"]]
+    (family,) = collection.duplicates()
+    assert collection.search("medium").images == [family.id] == [family.files[0].id]
+    assert sorted(listed("--split", family.id)) == [["large", "same"], ["medium", "small"]]
+    with pytest.raises(UsageError, match="no other near-duplicate"):
+        collection.split_family(family.id)
+    collection.undo()
+    assert listed() == [["large", "medium", "same", "small"]]

@@ -1,0 +1,54 @@
+"""Each graph that we build, beside what transformers gives (benchmarks/peers/references.py)."""
+
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from PIL import Image
+
+from picsense.tasks.models import devices
+from picsense.tasks.models.runtime import GRAPH_FILE
+from picsense.tasks.models.sentences import ENGLISH, MULTILINGUAL
+from picsense.tasks.models.siglip import PICTURES, TEXTS
+from picsense.tasks.vectors import unit
+
+with np.load(Path(__file__).with_name("references.npz")) as stored:
+    REFERENCES = dict(stored)
+DRAWINGS = list(map(Image.fromarray, REFERENCES["pictures"]))
+SENTENCES = REFERENCES["texts"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "items"),
+    [
+        ("picture tower", PICTURES, DRAWINGS),
+        ("text tower", TEXTS, SENTENCES),
+        ("english", ENGLISH, SENTENCES),
+        ("multilingual", MULTILINGUAL, SENTENCES),
+    ],
+)
+def test_vectors_are_the_published_models(name, model, items):
+    vectors = pickle.loads(pickle.dumps(model)).embed(items)  # as a Dask worker gets it
+    assert np.vecdot(vectors, unit(REFERENCES[name])).min() > 0.97
+    assert np.array_equal(vectors[:1], model.embed(items[:1]))
+    assert model.embed([]).shape == (0, model.width)
+
+
+def test_the_gpus_graph_takes_batches_and_gives_the_same_vectors():
+    session = devices.open_session(replace(PICTURES, precision="float16").install() / GRAPH_FILE)
+    (vectors,) = session.run(None, {"input": np.array([PICTURES.prepare(one) for one in DRAWINGS])})
+    assert np.vecdot(unit(vectors[:, 0]), unit(REFERENCES["picture tower"])).min() > 0.999
+
+
+def test_no_pair_of_products_overflows_16_bits_on_a_chip_without_vnni():
+    graph = onnx.load(replace(PICTURES, precision="int8").install() / GRAPH_FILE).graph
+    weights = [onnx.numpy_helper.to_array(one) for one in graph.initializer if one.data_type == one.INT8]
+    assert 2 * 255 * max(np.abs(weight).max().item() for weight in weights) < 2**15
+
+
+@pytest.mark.parametrize("text", ["", "\x00", "\ud83d", "word " * 100_000], ids=range(4))
+def test_any_query_gives_a_unit_vector(text):
+    assert np.linalg.norm(TEXTS.embed([text])) == pytest.approx(1, abs=1e-5)
