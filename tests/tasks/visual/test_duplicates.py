@@ -189,7 +189,7 @@ def test_families_are_listed_and_a_split_lasts_until_it_is_undone(build, tmp_pat
 
     assert listed() == [["large", "medium", "same", "small"]]
     (family,) = collection.duplicates()
-    assert collection.search("medium").images == [family.id] == [family.files[0].id]
+    assert (family.files[0].id, family.files[0].width) == (family.id, 300)
     assert sorted(listed("--split", family.id)) == [["large", "same"], ["medium", "small"]]
     with pytest.raises(UsageError, match="no other near-duplicate"):
         collection.split_family(family.id)
