@@ -9,11 +9,12 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks import browsing, building, curating, scaling
+from benchmarks import browsing, building, curating, scaling, seeing
 from benchmarks.bench import Bench
 
 BENCHMARKS = (
-    *(building.pictures, building.paper_run, building.neural_run, building.pages, building.starting),
+    *(building.pictures, building.paper_run, building.pages, building.starting),
+    *(seeing.neural_run, seeing.folder_run, seeing.content_search, seeing.cluster),
     *(browsing.search, browsing.topics, browsing.growth),
     *(scaling.paper_adding, scaling.adding, scaling.million, scaling.largest),
     *(curating.wrong_labels, curating.audit, curating.export),

@@ -18,7 +18,7 @@ import psutil
 PEERS = {
     "cleanlab": ["cleanlab[datalab]"],
     "img2dataset": ["img2dataset"],
-    "models": ["torch==2.13.0", "transformers", "pillow", "pandas", "bertopic"],
+    "models": ["torch", "torchvision", "transformers", "pillow", "pandas", "bertopic", "faiss-cpu"],
     "scrapy": ["scrapy"],
 }
 NGINX = """

@@ -45,11 +45,11 @@ def pictures(bench: Bench) -> Iterator[str]:
     yield f"Pillow {theirs:.2f} ms, picsense {ours:.2f} ms: {ours / theirs:.2f} times the cost"
 
 
-def _run(bench: Bench, table: Path, address: str, *options: object) -> Cost:
+def run_cost(bench: Bench, table: Path, address: str, *options: object) -> Cost:
     return cost(*PICSENSE, "run", table, "-c", bench.empty("out"), "--allow-host", address, *options)
 
 
-def _download(bench: Bench, table: Path, layout: str) -> Cost:
+def download_cost(bench: Bench, table: Path, layout: str) -> Cost:
     return cost(*bench.peer("img2dataset", "download"), table, bench.empty("out"), layout, PROCESSES, THREADS)
 
 
@@ -58,40 +58,15 @@ def paper_run(bench: Bench) -> Iterator[str]:
     costs = []
 
     def run() -> float:
-        costs.append(_run(bench, table, address, "--features", "paper"))
+        costs.append(run_cost(bench, table, address, "--features", "paper"))
         assert costs[-1].printed.startswith(f"{COUNT:,} images")
         return costs[-1].seconds
 
     with bench.nginx(photos(bench)) as address:
         table = url_table(bench, address, range(COUNT), captions=False)
-        ours, theirs = in_turn(run, lambda: _download(bench, table, "webdataset").seconds, 3)
+        ours, theirs = in_turn(run, lambda: download_cost(bench, table, "webdataset").seconds, 3)
     yield f"picsense {listed(ours)} s; img2dataset {listed(theirs)} s: {ratio(theirs, ours)}"
     yield f"picsense's last run: {costs[-1]}"
-
-
-def neural_run(bench: Bench) -> Iterator[str]:
-    """A default `run` on 5,000 captioned JPEGs, beside img2dataset and PyTorch; then 1,000 added to 100,000."""
-    embed = bench.peer("models", "embed")
-    cost(*embed, url_table(bench, "", range(1), captions=True), bench.empty("out"))  # downloads the models
-    large = synthetic(bench, 100_000)
-    with bench.nginx(photos(bench)) as address:
-        table = url_table(bench, address, range(5000), captions=True)
-        ours = _run(bench, table, address)
-        yield f"picsense {ours}"
-        download, models = _download(bench, table, "files"), cost(*embed, table, bench.work / "out")
-        theirs = download.seconds + models.seconds
-        yield f"img2dataset {download}; PyTorch {models}: {theirs / ours.seconds:.2f} times"
-        grown = shutil.copytree(large, bench.empty("out"), dirs_exist_ok=True)
-        added = cost(
-            *PICSENSE,
-            "run",
-            url_table(bench, address, range(1000), captions=True),
-            "-c",
-            grown,
-            "--allow-host",
-            address,
-        )
-    yield f"adding 1,000 to 100,000: {added}, which is {added.seconds / (20 * ours.seconds):.1%} of 20 runs of 5,000"
 
 
 def pages(bench: Bench) -> Iterator[str]:

@@ -54,7 +54,12 @@ def seconds(method, inputs):
     return time.perf_counter() - start
 
 
-stored, method = np.load(sys.argv[2]), globals()[sys.argv[1]]
-inputs = stored["texts"].tolist(), stored["meanings"].astype(np.float32), stored["looks"].astype(np.float32)
-method(*(each[:5000] for each in inputs))  # numba compiles here
-print(median(seconds(method, inputs) for _ in range(1 if method is bertopic else 9)))
+if __name__ == "__main__":
+    stored, method = np.load(sys.argv[2]), globals()[sys.argv[1]]
+    inputs = (
+        stored["texts"].tolist(),
+        stored["meanings"].astype(np.float32),
+        stored["looks"].astype(np.float32),
+    )
+    method(*(each[:5000] for each in inputs))  # numba compiles here
+    print(median(seconds(method, inputs) for _ in range(1 if method is bertopic else 9)))

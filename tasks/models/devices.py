@@ -33,7 +33,7 @@ def best_provider() -> str:
     if not any(metadata.distributions(name="onnxruntime-gpu")):
         return CPU
     if CUDA not in _onnxruntime().get_available_providers():
-        cause = "the package onnxruntime has overwritten onnxruntime-gpu; see docs/operations.md"
+        cause = "the package onnxruntime has overwritten onnxruntime-gpu; see docs/models.md"
     elif not (cause := _cuda_failure()):
         return CUDA
     print(f"Working on the CPU, as the GPU cannot be used: {cause}.", file=sys.stderr)

@@ -1,0 +1,115 @@
+"""What the models cost: default runs and requests, beside the same models under PyTorch."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.bench import Bench, cost, milliseconds
+from benchmarks.browsing import served
+from benchmarks.building import download_cost, run_cost
+from benchmarks.labelled import sense_rows
+from benchmarks.photos import photos, url_table
+from picsense import Collection
+from picsense.storage import indexing
+from picsense.tasks.vectors import unit
+from tests.processes import PICSENSE
+
+PHOTOS = int(os.environ.get("PICSENSE_BENCHMARK_PHOTOS", "5000"))
+PHOTO_SETS = ("voc-objects", "pascal-sentences", "corel1k", "caltech101")
+ASKED = ("{}", "some {}s", "a picture of an {}", "any {}", "one {}", "{} photos", "a living {}", "{}s")
+CLUSTERED = 10  # queries, of 100 results each
+
+
+def _alone(bench: Bench, folder: Path) -> tuple[float, str]:
+    seconds, precision = cost(*bench.peer("models", "embed"), folder).printed.split()
+    return float(seconds), precision
+
+
+def neural_run(bench: Bench) -> Iterator[str]:
+    """A default `run` on captioned JPEGs from nginx, beside img2dataset and then PyTorch, with no OCR."""
+    precision = _alone(bench, photos(bench))[1]
+    with bench.nginx(photos(bench)) as address:
+        run_cost(bench, url_table(bench, address, range(3), captions=True), address)  # builds the graphs
+        table = url_table(bench, address, range(PHOTOS), captions=True)
+        yield f"picsense, {PHOTOS:,} photos: {(ours := run_cost(bench, table, address))}"
+        download = download_cost(bench, table, "files")
+    models = cost(*bench.peer("models", "embed"), bench.work / "out", precision, table)
+    ratio = (download.seconds + models.seconds) / ours.seconds
+    yield f"img2dataset {download}; PyTorch in {precision} {models}: {ratio:.2f} times"
+
+
+def folder_run(bench: Bench) -> Iterator[str]:
+    """A default `run` of a folder, OCR and all, less its start-up, beside PyTorch's picture model alone."""
+    paths = [path for name in PHOTO_SETS for path in sorted((bench.data / name / "images").iterdir())][
+        :PHOTOS
+    ]
+    folder, tiny = bench.empty("folder"), bench.empty("tiny")
+    for number, path in enumerate(paths):
+        with Image.open(path) as picture:
+            picture.resize((4 * picture.width, 4 * picture.height)).save(folder / f"{number}.jpg")
+    shutil.copy(folder / "0.jpg", tiny)
+    _, start_up, whole = (
+        cost(*PICSENSE, "run", one, "-c", bench.empty("out")) for one in (tiny, tiny, folder)
+    )
+    ours, (theirs, precision) = (whole.seconds - start_up.seconds) / (len(paths) - 1), _alone(bench, folder)
+    yield f"picsense, {len(paths):,} photos: {whole}; one photo: {start_up}"
+    each = f"picsense {1000 * ours:.1f} ms, PyTorch in {precision} {1000 * theirs:.1f} ms"
+    yield f"a photo: {each}: {theirs / ours:.2f} times"
+
+
+def _labelled_photos(bench: Bench) -> Collection:
+    def build(folder: Path) -> None:
+        Collection(folder).run(*(bench.data / name / "images" for name in PHOTO_SETS))
+
+    return Collection(bench.made("labelled-photos", build))
+
+
+def _peer_milliseconds(bench: Bench, method: str, **inputs: object) -> float:
+    np.savez(bench.work / "inputs.npz", **inputs)
+    return 1000 * float(cost(*bench.peer("models", "query"), method, bench.work / "inputs.npz").printed)
+
+
+def content_search(bench: Bench) -> Iterator[str]:
+    """/api/search by content, no query twice, beside PyTorch, FAISS, TF-IDF and k-means; and a cold `search`."""
+    collection, queries = _labelled_photos(bench), [form.format("animal") for form in ASKED]
+    with served(collection.folder) as (client, _):
+        asked, totals = iter(queries), []
+        ours = milliseconds(
+            lambda: totals.append(len(client.get("search", params={"q": next(asked)}).json()["images"])),
+            len(queries) - 1,
+        )
+    db = collection.view.snapshot.db
+    pictures, meanings = (unit(indexing.entry_vectors(db, name)) for name in ("look", "meaning"))
+    tags = collection.sql("SELECT image, text FROM picture_words WHERE field = 'tags'").set_index("image")[
+        "text"
+    ]
+    texts = tags[indexing.entry_images(db)].tolist()
+    theirs = _peer_milliseconds(
+        bench, "search", requests=queries, texts=texts, meanings=meanings, pictures=pictures
+    )
+    yield f"picsense {ours:.0f} ms for {median(totals)} results; peers {theirs:.0f} ms: {theirs / ours:.2f} times"
+    command = list(map(str, (*PICSENSE, "search", "a man riding a horse", "-c", collection.folder)))
+    cold = milliseconds(lambda: subprocess.run(command, capture_output=True, check=True), 3)
+    yield f"a cold search from the shell: {cold / 1000:.2f} s"
+
+
+def cluster(bench: Bench) -> Iterator[str]:
+    """/api/cluster on 100 texts, beside UMAP with HDBSCAN on the same model under PyTorch."""
+    rows = (
+        {name: row[name] for name in ("query", "id", "title", "text")}
+        for row in sense_rows(bench.data / "ambient")
+    )
+    requests = [list(own) for _, own in groupby(rows, lambda row: row["query"])][:CLUSTERED]
+    with served(_labelled_photos(bench).folder) as (client, _):
+        asked = iter(requests)
+        ours = milliseconds(lambda: client.post("cluster", json={"results": next(asked)}), CLUSTERED - 1)
+    texts = [[f"{row['title']}. {row['text']}" for row in own] for own in requests]
+    theirs = _peer_milliseconds(bench, "cluster", requests=texts)
+    yield f"picsense {ours:.0f} ms; peers {theirs:.0f} ms: {theirs / ours:.2f} times"
