@@ -41,6 +41,7 @@ from picsense.tasks.curation.edits import edited_topics
 from picsense.tasks.search import assistance
 from picsense.tasks.search.hierarchy import visual_groups
 from picsense.tasks.search.similar import embed_picture, similar_images
+from picsense.tasks.upgrade import upgrade
 from picsense.view import View
 
 if TYPE_CHECKING:
@@ -177,6 +178,7 @@ class Collection(DatasetMethods, DuplicateMethods, RemovalMethods, SearchMethods
         return Listing(Skipped(**row) for row in catalogue.skipped(self.view.snapshot.db, reason, limit))
 
     def status(self) -> Status:
+        upgrade(self.folder)
         check_begun(layout := Layout(self.folder))
         return read_status(layout, self.view.snapshot if layout.snapshots() else None)
 

@@ -3,8 +3,8 @@
 from functools import cached_property
 from pathlib import Path
 
-from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.search.matching import Index
+from picsense.tasks.upgrade import open_snapshot
 from picsense.tasks.visual.neighbours import Neighbours
 
 

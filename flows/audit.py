@@ -7,9 +7,9 @@ from prefect import flow
 from picsense.flows.artifacts import leave_artifact
 from picsense.flows.steps import check_lasting, step, titled
 from picsense.storage.journal import Journal
-from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.audit.report import KINDS, Audit
 from picsense.tasks.audit.review import Review
+from picsense.tasks.upgrade import open_snapshot
 
 
 @flow(name="picsense-audit", flow_run_name=titled(None, "Audit"))

@@ -6,10 +6,10 @@ from prefect import flow
 
 from picsense.flows.artifacts import leave_artifact
 from picsense.flows.steps import check_lasting, progress, step
-from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.export.destination import check_replaceable
 from picsense.tasks.export.settings import ExportSettings
 from picsense.tasks.export.write import Contents, ExportSummary, write_export
+from picsense.tasks.upgrade import open_snapshot
 
 
 @flow(name="picsense-export")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, cast
+from uuid import UUID
 
 from prefect import get_run_logger
 from prefect.states import Completed, State
@@ -15,6 +16,7 @@ from picsense.storage.journal import Journal
 from picsense.storage.searches import saved_queries
 from picsense.tasks.curation.edits import edited_hierarchy
 from picsense.tasks.index.stages import CATALOGUE, INDEX, STOP_IMAGES
+from picsense.tasks.intake.features import FEATURES
 from picsense.tasks.models.embedding import EMBED_PICTURES, EMBED_TEXT, MODELS
 from picsense.tasks.ocr.stage import OCR
 from picsense.tasks.search.hierarchy import STEPS, Steps
@@ -27,6 +29,7 @@ from picsense.tasks.visual.duplicates import DUPLICATES
 
 # Each comes after those whose outputs it reads.
 STAGES: tuple[Stage[Any], ...] = (
+    FEATURES,
     MODELS,
     STOP_IMAGES,
     EMBED_PICTURES,
@@ -39,19 +42,23 @@ STAGES: tuple[Stage[Any], ...] = (
 )
 
 
-def organise(draft: Draft, after: Sequence[State] = (), workers: Workers = map) -> dict[str, list[str]]:
+def organise(
+    draft: Draft, after: Sequence[State] = (), workers: Workers = map, with_models: bool = True
+) -> dict[str, list[str]]:
     """Bring every stage and saved query up to date, and return the labels of each query's senses."""
     ingest.settle(draft)
     removal.apply_removals(draft)
     makers: dict[str, State] = {}
-    for stage in STAGES:
+    followed: set[UUID] = set()
+    for stage in (stage for stage in STAGES if with_models or not stage.needs_model):
         upstream = {makers[one].id: makers[one] for one in (*stage.inputs, *stage.after) if one in makers}
         task = step(stage.name)(_run_stage)
         state = task(quote(stage), draft, workers, wait_for=[*upstream.values()] or after, return_state=True)
         state.result()
+        followed |= upstream.keys()
         makers |= dict.fromkeys(stage.outputs, state)
     removal.purge(draft)
-    publish_after(state)
+    publish_after(*{state.id: state for state in makers.values() if state.id not in followed}.values())
     return _search_all(draft, makers["index"])
 
 

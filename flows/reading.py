@@ -79,10 +79,10 @@ def read_sources(
 
         tasks = []
         for crawl in filter(lambda crawl: crawl.ended, crawls):
-            features = step("features", crawl.job.source)(lambda: take_in(crawl))  # noqa: B023
+            take = step("take in", crawl.job.source)(lambda: take_in(crawl))  # noqa: B023
             # What a failed crawl did read is taken in too, so its edge is drawn from a state that blocks nothing.
             crawled = Completed(data=crawl.job.source, state_details=crawl.task.state_details)
-            tasks.append(features(wait_for=[crawled], return_state=True))
+            tasks.append(take(wait_for=[crawled], return_state=True))
             tasks[-1].result()
     return readings, tasks
 

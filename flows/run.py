@@ -20,7 +20,7 @@ from picsense.tasks.choices import Features
 from picsense.tasks.intake import plan
 from picsense.tasks.intake.plan import MOST_TOPICS
 from picsense.tasks.intake.summary import RunSummary, summarise
-from picsense.tasks.models.registry import choose_models
+from picsense.tasks.models.registry import choose_models, chosen_models
 
 
 def _show_failed_sources(flow: Flow[..., Any], flow_run: FlowRun, state: State) -> None:
@@ -49,6 +49,7 @@ def run(
     dask: str | None = None,
     min_support: Annotated[float, Field(ge=0, le=1)] | None = None,
     accept_losses: bool = False,
+    publish_early: bool = False,
 ) -> RunSummary:
     """Read sources into a collection, find its duplicates and topics, and organise its saved queries.
 
@@ -63,6 +64,7 @@ def run(
         dask: The address of a Dask scheduler whose workers share the collection's folder.
         min_support: The share of images that must hold both terms of an edge; 0 scales it. It is remembered.
         accept_losses: Retire what the sources no longer give, even if that is most of a source or folder.
+        publish_early: Publish once before the models have run, so that the pictures can be searched by words sooner.
     """
     named, queries = plan.checked(sources, queries)
     scope = scope or Scope()
@@ -73,16 +75,21 @@ def run(
     }
     parameters = {"sources": named, "queries": queries, "features": features, **options}
     parameters |= {"accept_losses": True} if accept_losses else {}
-    with (
-        workers_at(dask) as workers,
-        drafting(collection, "run", parameters | scope.model_dump(exclude_unset=True)) as draft,
-    ):
-        choose_models(draft, features)
-        save_queries(draft, queries)
-        for name, value in options.items():
-            draft.set_setting(name, value)
-        readings, read = read_sources(draft, plan.open_inboxes(draft, named, scope), workers, accept_losses)
-        summary = summarise(draft, organise(draft, read, workers), readings)
+    parameters |= scope.model_dump(exclude_unset=True)
+    with workers_at(dask) as workers:
+        with drafting(collection, "run", parameters) as draft:
+            choose_models(draft, features)
+            save_queries(draft, queries)
+            for name, value in options.items():
+                draft.set_setting(name, value)
+            readings, read = read_sources(
+                draft, plan.open_inboxes(draft, named, scope), workers, accept_losses
+            )
+            in_two = publish_early and chosen_models(draft.db).queries is not None
+            summary = summarise(draft, organise(draft, read, workers, with_models=not in_two), readings)
+        if in_two:
+            with drafting(collection, "run", parameters) as draft:
+                summary = summarise(draft, organise(draft, read, workers), readings)
     leave_artifact(
         "run",
         {

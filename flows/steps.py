@@ -15,6 +15,7 @@ from picsense.flows.bars import bar
 from picsense.storage.draft import Draft, open_draft
 from picsense.storage.errors import TransientError, UsageError
 from picsense.storage.progress import ProgressNote
+from picsense.tasks.upgrade import upgrade
 
 Report = Callable[[int, int | None], None]
 
@@ -85,6 +86,7 @@ def drafting(collection: Path, flow: str, parameters: Mapping[str, object]) -> I
     """Yield the collection's draft, and publish it unless the block fails."""
 
     check_lasting(collection)
+    upgrade(collection)
 
     def say_waiting() -> None:
         console.print(f"Waiting for another run on {collection} to finish.", markup=False)

@@ -1,4 +1,4 @@
-"""DuckDB connections, the schema and its migrations, and moving rows in and out."""
+"""DuckDB connections, the schema, and moving rows in and out."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,17 +19,13 @@ Row = dict[str, Any]
 
 NUMBERS = "SELECT unnest(?::INTEGER[])"
 SCHEMA = files("picsense.storage") / "schema"
-MIGRATIONS: list[str] = []  # script i takes format i + 1 to i + 2; schema/ stays as format 1 had it
+FORMAT = 2  # a change to schema/ after a release needs the next, and a step in migration.py
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "memory_limit": "1500MB",  # larger sorts and joins spill to disk
     "storage_compatibility_version": "v1.0.0",  # so that any DuckDB 1.x opens a snapshot
 }
-
-
-def format_version() -> int:
-    return 1 + len(MIGRATIONS)
 
 
 def connect(path: Path, *, read_only: bool = False) -> Database:
@@ -39,7 +35,7 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
 def create(db: Database) -> None:
     for script in sorted(SCHEMA.iterdir(), key=lambda script: script.name):
         db.execute(script.read_text(encoding="utf-8"))
-    db.execute("INSERT INTO format VALUES (1)")
+    db.execute("INSERT INTO format VALUES (?)", [FORMAT])
 
 
 def empty() -> Database:
@@ -50,13 +46,6 @@ def empty() -> Database:
 
 def stored_version(db: Database) -> int:
     return value(db, "SELECT version FROM format")
-
-
-def migrate(db: Database) -> None:
-    for script in MIGRATIONS[stored_version(db) - 1 :]:
-        with transaction(db):
-            db.execute(script)
-            db.execute("UPDATE format SET version = version + 1")
 
 
 @contextmanager

@@ -68,6 +68,7 @@ class Draft:
         snapshot = self.layout.new_snapshot(self.run)
         snapshot.parent.mkdir(exist_ok=True)
         self.folder.rename(snapshot)
+        self.layout.mark(database.FORMAT)
         write_attempts(self.layout, [])
         for action in self._when_published:
             action()
@@ -85,7 +86,7 @@ def open_draft(
     """Become the collection's writer, after calling `waiting` if another run is ahead."""
     layout = Layout(folder.absolute())
     try:
-        layout.claim(database.format_version())
+        layout.claim(database.FORMAT)
         with (
             _locked(layout, waiting),
             _attempt(layout, flow, parameters) as run,
@@ -97,12 +98,25 @@ def open_draft(
         raise PicsenseError(f"Could not write to {folder} ({cause}); mend that and run again.") from error
 
 
+def is_outdated(layout: Layout) -> bool:
+    """Whether an older picsense wrote the collection. Its draft then starts empty, for the migration to fill."""
+    if (layout.format() or database.FORMAT) >= database.FORMAT:
+        return False
+    if not layout.snapshots():
+        return True
+    # A kill may have come between publishing and marking.
+    with closing(database.connect(layout.published() / DATABASE, read_only=True)) as db:
+        return database.stored_version(db) < database.FORMAT
+
+
 @contextmanager
 def _attempt(layout: Layout, flow: str, parameters: Mapping[str, object]) -> Iterator[int]:
     """Note a run's start and its failure, and yield its number."""
     earlier = read_attempts(layout)
     run = (earlier[-1].run if earlier else published_run(layout)) + 1
     attempt = Attempt(run, flow, json.loads(json.dumps(parameters, default=str)), _now())
+    if layout.draft.exists() and not earlier and is_outdated(layout):
+        layout.draft.rename(layout.old_draft)
     if layout.draft.exists() and not (earlier and attempt.goes_on_with(earlier[-1])):
         shutil.rmtree(discarded := layout.draft.with_suffix(".partial"), ignore_errors=True)
         shutil.rmtree(layout.draft.rename(discarded))
@@ -148,7 +162,7 @@ def _locked(layout: Layout, waiting: Callable[[], object]) -> Iterator[None]:
 
 
 def _connect(layout: Layout) -> database.Database:
-    if not layout.draft.exists() and layout.snapshots():
+    if not layout.draft.exists() and layout.snapshots() and not is_outdated(layout):
         standby.take(layout)
     elif not layout.draft.exists():
         partial = layout.draft.with_suffix(".partial")
@@ -157,6 +171,4 @@ def _connect(layout: Layout) -> database.Database:
         with closing(database.connect(partial / DATABASE)) as db, database.transaction(db):
             database.create(db)
         partial.rename(layout.draft)
-    db = database.connect(layout.draft / DATABASE)
-    database.migrate(db)
-    return db
+    return database.connect(layout.draft / DATABASE)

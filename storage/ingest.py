@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from picsense.storage.batches import Batch
-from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction
+from picsense.storage.database import column, columns_of, insert, run_script, staged, transaction, value
 from picsense.storage.draft import Draft
 from picsense.storage.paragraphs import add_paragraphs, paragraph_id
 from picsense.storage.provenance import RECORDS, revise
@@ -20,15 +20,35 @@ PLAIN_TABLES = {Download: "downloads", Unchanged: "unchanged", Skip: "skips"}
 
 
 def undescribed(draft: Draft, images: Iterable[str]) -> list[str]:
-    """Those of the images that no run has tried to decode."""
+    """Those of the images that have no description. One that could not be decoded is tried again."""
     with staged(draft.db, {"id": pa.array(list(images), pa.string())}):
-        sql = "SELECT DISTINCT id FROM staged ANTI JOIN pictures USING (id) ANTI JOIN undecodable USING (id)"
+        sql = "SELECT DISTINCT id FROM staged ANTI JOIN pictures USING (id)"
         return column(draft.db, sql)
+
+
+def outdate_pictures(draft: Draft) -> None:
+    draft.set_setting("described_since", draft.run)
+
+
+def outdated_pictures(draft: Draft) -> list[str]:
+    return column(draft.db, "SELECT id FROM pictures WHERE run < ?", draft.setting("described_since", 0))
+
+
+def described_now(draft: Draft) -> int:
+    return value(draft.db, "SELECT count(*) FROM pictures WHERE run = ?", draft.run)
 
 
 def add_pictures(draft: Draft, described: Sequence[Any], undecodable: Sequence[Any]) -> None:
     """Store records whose fields are the columns of `pictures` and of `undecodable`."""
     with transaction(draft.db):
+        # A picture that once was described and now cannot be keeps its description.
+        held = set(
+            column(draft.db, "SELECT id FROM pictures WHERE id IN ?", [p.id for p in undecodable] or [""])
+        )
+        undecodable = [picture for picture in undecodable if picture.id not in held]
+        with staged(draft.db, {"id": pa.array([p.id for p in (*described, *undecodable)], pa.string())}):
+            draft.db.execute("DELETE FROM pictures WHERE id IN (FROM staged)")
+            draft.db.execute("DELETE FROM undecodable WHERE id IN (FROM staged)")
         insert(draft.db, "pictures", columns_of(described), run=draft.run)
         insert(draft.db, "undecodable", columns_of(undecodable))
         insert(draft.db, "deletions", {"image": [picture.id for picture in undecodable]})

@@ -40,6 +40,11 @@ class Layout:
         return self.folder / "standby"
 
     @property
+    def old_draft(self) -> Path:
+        """One of an older format, while that is migrated."""
+        return self.folder / "draft.old"
+
+    @property
     def lock(self) -> Path:
         return self.folder / "writer.lock"
 
@@ -65,9 +70,15 @@ class Layout:
     def database_bytes(self) -> int:
         return sum(file.stat().st_size for file in self.published().rglob("*") if file.is_file())
 
-    def refuse_newer(self, version: int) -> None:
+    def format(self) -> int | None:
         marker = self.folder / MARKER
-        if marker.exists() and (found := json.loads(marker.read_bytes())["format"]) > version:
+        return json.loads(marker.read_bytes())["format"] if marker.exists() else None
+
+    def mark(self, version: int) -> None:
+        write_whole(self.folder / MARKER, json.dumps({"format": version}).encode())
+
+    def refuse_newer(self, version: int) -> None:
+        if (found := self.format() or 0) > version:
             raise PicsenseError(
                 f"{self.folder} has format {found} and this picsense reads up to {version}; upgrade picsense."
             )
@@ -75,9 +86,10 @@ class Layout:
     def claim(self, version: int) -> None:
         """Mark the folder as a collection, unless it holds other people's files."""
         self.refuse_newer(version)
-        occupied = self.folder.is_file() or any(self.folder.glob("[!.]*"))
-        if occupied and not (self.folder / MARKER).exists():
+        if self.format():
+            return
+        if self.folder.is_file() or any(self.folder.glob("[!.]*")):
             raise UsageError(
                 f"{self.folder} is not a collection; name a new or empty folder with --collection."
             )
-        write_whole(self.folder / MARKER, json.dumps({"format": version}).encode())
+        self.mark(version)

@@ -1,14 +1,12 @@
 """Reading a published snapshot, which never changes."""
 
 import threading
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from picsense.storage import database
-from picsense.storage.draft import open_draft
 from picsense.storage.layout import DATABASE, Layout
 from picsense.storage.pictures import PictureFiles
 
@@ -17,7 +15,7 @@ class Snapshot:
     """One read-only connection, safe to share between threads."""
 
     def __init__(self, layout: Layout) -> None:
-        layout.refuse_newer(database.format_version())
+        layout.refuse_newer(database.FORMAT)
         self.layout, self.files = layout, PictureFiles(layout.folder)
         self.folder, self._connection = _open_published(layout)
         self._threads = threading.local()
@@ -49,13 +47,3 @@ def _open_published(layout: Layout) -> tuple[Path, database.Database]:
             if folder == layout.published():
                 return folder, connection
             connection.close()
-
-
-def open_snapshot(folder: Path) -> Snapshot:
-    """The published snapshot, migrated first if an older picsense wrote it."""
-    snapshot = Snapshot(Layout(folder))
-    if database.stored_version(snapshot.db) == database.format_version():
-        return snapshot
-    with closing(snapshot), open_draft(folder, "migrate", {}) as draft:
-        draft.publish()
-    return Snapshot(Layout(folder))

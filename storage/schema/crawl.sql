@@ -29,7 +29,7 @@ CREATE TABLE paragraphs (id UBIGINT, text VARCHAR, words VARCHAR);
 -- Which sources have ever had an image, so that removing a source takes its retired images too.
 CREATE TABLE holdings (source VARCHAR, image VARCHAR);
 
-CREATE TABLE undecodable (id VARCHAR PRIMARY KEY, reason VARCHAR);
+CREATE TABLE undecodable (id VARCHAR, reason VARCHAR);
 
 -- What `picsense remove` took down, so that no refresh brings it back. A target is an image or its address,
 -- which are `exact`, or a host, folder or page with all that lies in it. `removal` is what the user named.

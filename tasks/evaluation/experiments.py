@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from picsense.storage import catalogue, postings
-from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.choices import Experiment
 from picsense.tasks.evaluation.effort import compare_effort
 from picsense.tasks.evaluation.groups import ablate_groups
@@ -13,6 +12,7 @@ from picsense.tasks.evaluation.senses import ablate_senses, fit_regression
 from picsense.tasks.evaluation.topics import compare_topics
 from picsense.tasks.evaluation.weights import learn_block_weights
 from picsense.tasks.topics.reading import read_evidence
+from picsense.tasks.upgrade import open_snapshot
 
 ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
 

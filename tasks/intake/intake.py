@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import batched
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,12 +13,11 @@ from picsense.storage.draft import Draft
 from picsense.storage.inbox import Inbox, stored_pictures
 from picsense.storage.records import Document, Download, Outcome, Record, Skip, Unchanged
 from picsense.storage.sources import Reading
+from picsense.tasks.intake.features import describe
 from picsense.tasks.intake.losses import Losses, Sighting, find_losses
 from picsense.tasks.stage import Report, Workers
 from picsense.tasks.text.words import split_words
-from picsense.tasks.visual.describe import Description, describe_stored
 
-PICTURES_AT_ONCE = 256
 RECORDS_AT_ONCE = 5000
 NAMES_SHOWN = 3
 # The skips that say nothing of an address itself, only that it could not be read this time.
@@ -41,12 +39,8 @@ class Intake:
         draft = self.draft
         named = {image for path in paths for r in read_batch(path).records for _, image in stored_pictures(r)}
         new = [image for image in sorted(ingest.undescribed(draft, named)) if draft.files.has(image)]
-        for results in self.workers(
-            partial(describe_stored, draft.files), batched(new, PICTURES_AT_ONCE, strict=False)
-        ):
-            described = [result for result in results if isinstance(result, Description)]
-            ingest.add_pictures(draft, described, [r for r in results if not isinstance(r, Description)])
-            self.described += len(results)
+        for count in describe(draft, new, self.workers):
+            self.described += count
             self.report(self.described, None)
 
     def commit(self, inbox: Inbox, outcome: Outcome, accept_losses: bool) -> Reading:

@@ -17,8 +17,8 @@ from picsense.storage.inbox import unfinished
 from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout
 from picsense.storage.removal import Ban
-from picsense.storage.snapshots import open_snapshot
 from picsense.tasks.curation.marks import kept_images
+from picsense.tasks.upgrade import open_snapshot
 
 
 @dataclass(frozen=True)

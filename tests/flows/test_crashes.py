@@ -9,7 +9,6 @@ import pytest
 
 from benchmarks.kills import kill_and_finish
 from picsense import Collection, PicsenseError
-from picsense.storage import database
 from picsense.web.server import serving
 from tests.processes import PICSENSE, eventually, started, without_prefect
 from tests.samples import draw, picture_bytes
@@ -68,14 +67,6 @@ def test_a_newer_format_is_refused_by_name(demo):
     (demo.folder / "picsense.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(PicsenseError, match="format 99"):
         demo.status()
-
-
-def test_migrations_run_from_the_first_format_on(demo, monkeypatch):
-    scripts = ["ALTER TABLE queries ADD note VARCHAR", "UPDATE queries SET note = upper(query)"]
-    monkeypatch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, *scripts])
-    assert demo.status().format == database.format_version()
-    assert "JAGUAR" in database.column(demo.view.snapshot.db, "SELECT note FROM queries")
-    assert demo.search("jaguar").total == 97
 
 
 WATCHER = """

@@ -10,7 +10,7 @@ from picsense.storage import embeddings
 from picsense.storage.database import column
 from picsense.storage.draft import open_draft
 from picsense.storage.layout import DATABASE, Layout
-from picsense.storage.snapshots import open_snapshot
+from picsense.tasks.upgrade import open_snapshot
 
 HOLD = "import duckdb, sys; db = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input()"
 

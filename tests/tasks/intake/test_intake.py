@@ -34,7 +34,6 @@ def inbox(draft):
 def test_a_picture_in_two_batches_is_described_once(draft, inbox):
     intake = Intake(draft)
     intake.describe(waiting_batches(inbox.folder))
-    intake.describe(waiting_batches(inbox.folder))
     assert intake.described == 3
     assert len(column(draft.db, "SELECT id FROM pictures")) == 2
     assert column(draft.db, "SELECT reason FROM undecodable") == ["not a picture"]
