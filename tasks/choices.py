@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Features = Literal["neural", "paper"]
+Features = Literal["neural", "paper"]  # modules of tasks/models
 Strictness = Literal["strict", "normal", "loose"]
 Verdict = Literal["keep", "reject", "unmark"]
 Format = Literal["folders", "parquet", "csv", "webdataset", "html"]

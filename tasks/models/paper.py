@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from picsense.tasks.models.interface import Report, Vectors
+from picsense.tasks.models.interface import Models, Report, Vectors
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -24,3 +24,6 @@ class PaperFeatures:
 
         features = [paper.paper_features(paper.square_of(picture)) for picture in batch]
         return paper.standardised(np.array(features, np.float32).reshape(-1, self.width))
+
+
+MODELS = Models(PaperFeatures())

@@ -1,37 +1,16 @@
-"""The models that each choice of `--features` stands for."""
+"""The models that each choice of `--features` stands for. Each choice is a module here that defines `MODELS`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import get_args
 
 from picsense.storage import embeddings
 from picsense.storage.database import Database, setting
 from picsense.storage.draft import Draft
-from picsense.tasks.models import siglip
-from picsense.tasks.models.interface import Model, identity
-from picsense.tasks.models.paper import PaperFeatures
-from picsense.tasks.models.sentences import sentence_model
+from picsense.tasks.choices import Features
+from picsense.tasks.models.interface import Models, identity
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-
-@dataclass(frozen=True)
-class Models:
-    pictures: Model[Image]
-    """Takes thumbnails."""
-    queries: Model[str] | None = None
-    """Puts short texts in the pictures' space."""
-    sentences: Callable[[Sequence[str]], Model[str] | None] = lambda languages: None
-    """The model that compares passages in these languages with each other."""
-    text_gate: Path | None = None
-    """The weights that tell from an embedding whether a picture holds text. With none, there is no OCR."""
-
-
-MODELS = {
-    "neural": Models(siglip.PICTURES, siglip.TEXTS, sentence_model, siglip.TEXT_GATE_FILE),
-    "paper": Models(PaperFeatures()),
+MODELS: dict[str, Models] = {
+    name: import_module(f"{__package__}.{name}").MODELS for name in get_args(Features)
 }
 DEFAULT = "neural"
 

@@ -1,20 +1,13 @@
 import shutil
 from dataclasses import replace
-from typing import get_args
 
 import pytest
 from PIL import Image, ImageDraw
 
 from picsense.storage import embeddings
 from picsense.storage.draft import open_draft
-from picsense.tasks.choices import Features
 from picsense.tasks.models import embedding
-from picsense.tasks.models.registry import MODELS
 from tests.samples import picture_bytes, store_pictures
-
-
-def test_every_choice_of_features_has_its_models():
-    assert set(get_args(Features)) == set(MODELS)
 
 
 def test_embedding_goes_on_where_it_was_stopped(tmp_path, monkeypatch):
