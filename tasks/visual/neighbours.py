@@ -21,8 +21,8 @@ from picsense.tasks.vectors import Indices, Mask, membership, spread, unit
 
 Cosines = NDArray[np.float32]
 
-TEXT_EFFORT = 250_000  # rows read for a query from the text tower, which is far from every picture
-PICTURE_EFFORT = 50_000
+TEXT_EFFORT = 200_000  # rows read for a query from the text tower, which is far from every picture
+PICTURE_EFFORT = 30_000
 COPY_CELLS = 8  # of a segment, in which a picture's copies are sought
 LEAST_FOR_CELLS = 5000
 ROWS_A_CENTRE, ROUNDS = 24, 5  # of k-means
@@ -77,9 +77,10 @@ class Neighbours:
         query, segments = quantised(query), self.embeddings.segments
         if not segments or not query.any():
             return np.zeros(0, np.intp), np.zeros(0, np.float32)
-        wanted = None if allowed is None else np.append(allowed, False)
-        candidates = [None if wanted is None else np.flatnonzero(wanted[own]) for own in self._entries]
-        total = len(self.embeddings) if wanted is None else np.count_nonzero(wanted)
+        total = len(self._shown) if allowed is None else np.count_nonzero(allowed)
+        # Where most are allowed, it is quicker to read whole cells, and to leave rows out afterwards.
+        few = allowed if total < len(self._shown) / 2 else None
+        candidates = [None if few is None else np.flatnonzero(few[own]) for own in self._entries]
         share = max(effort, 4 * count) / max(total, 1)
         found, scores = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
         for segment, own, rows in zip(segments, self._entries, candidates, strict=True):
@@ -87,7 +88,8 @@ class Neighbours:
                 found.append(own[part])
                 scores.append(_cosines(segment.vectors[part], query))
         entries, cosines = np.concatenate(found), np.concatenate(scores)
-        entries, cosines = entries[entries != ABSENT], cosines[entries != ABSENT]
+        wanted = (entries != ABSENT) & (allowed is None or allowed[entries])
+        entries, cosines = entries[wanted], cosines[wanted]
         if len(entries) > count > 0:
             contenders = cosines >= np.partition(cosines, -count)[-count]
             entries, cosines = entries[contenders], cosines[contenders]
