@@ -9,7 +9,16 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from picsense.storage import embeddings
-from picsense.storage.database import arrays, insert, named_columns, rows, staged, transaction, vectors
+from picsense.storage.database import (
+    Database,
+    arrays,
+    insert,
+    named_columns,
+    rows,
+    staged,
+    transaction,
+    vectors,
+)
 from picsense.storage.draft import Draft
 from picsense.storage.families import Pair
 from picsense.storage.pictures import ID_LENGTH
@@ -69,12 +78,12 @@ def mark_compared(draft: Draft, images: Sequence[str], embedded: NDArray[np.bool
         draft.db.execute(sql, [model, draft.run])
 
 
-def sketches(draft: Draft, keys: Keys) -> NDArray[np.uint8]:
+def sketches(db: Database, keys: Keys) -> NDArray[np.uint8]:
     """One row for each key; the keys must be distinct and ascending."""
-    with staged(draft.db, {"key": keys}):
+    with staged(db, {"key": keys}):
         sql = f"""SELECT sketch FROM pictures
             WHERE id IN (SELECT printf('%0{ID_LENGTH}x', key) FROM staged) ORDER BY id"""
-        return vectors(draft.db.sql(sql).to_arrow_table()[0].to_pylist()).view(np.uint8)
+        return vectors(db.sql(sql).to_arrow_table()[0].to_pylist()).view(np.uint8)
 
 
 def copies(draft: Draft, images: Collection[str]) -> list[Copy]:

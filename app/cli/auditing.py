@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 MOST_SHOWN = 10  # of each kind
 HEADINGS = {
     "mislabelled": "Likely wrong labels (accepting one takes the suggestion)",
-    "leaks": "Copies across splits (an export puts each in train alone)",
+    "leaks": 'Copies across splits (an export puts each in train alone; a "perhaps" only once accepted)',
     "conflicts": "One picture under two labels (accepting one takes the suggestion)",
     "duplicates": "Other copies (an export takes the best of each)",
     "outliers": "Unlike the rest of their class (accepting one leaves it out of exports)",
@@ -52,9 +52,9 @@ def _show(report: Audit, most: int | None) -> None:
     say(
         f"Audited {counted(report.images, 'image')}, of which {report.images - report.unlabelled:,} have a label."
     )
-    if report.balance:
-        shown = "; ".join(f"{one.label} ({one.images:,})" for one in report.balance[: most and 3 * most])
-        say(printable(f"Classes, {len(report.balance):,} in all: {shown}"))
+    if sizes := [f"{one.label} ({one.images:,})" for one in report.balance]:
+        shown = [*sizes[:most], "…", *sizes[-most:]] if most and len(sizes) > 2 * most else sizes
+        say(printable(f"Classes, {len(sizes):,} in all: {'; '.join(shown)}"))
     for kind, heading in HEADINGS.items():
         if findings := getattr(report, kind):
             say(f"\n{heading}: {len(findings):,}")
@@ -85,7 +85,7 @@ def _described(finding: Finding) -> str:
         case Conflict():
             return f"{finding.score:.2f} {beside(finding.files, finding.labels)} → {finding.suggested}"
         case Leak():
-            return beside(finding.files, finding.splits)
+            return ("" if finding.certain else "perhaps ") + beside(finding.files, finding.splits)
         case Copies():
             return ", ".join(finding.files)
         case Outlier():

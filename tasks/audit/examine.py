@@ -1,7 +1,7 @@
 """Finding a labelled dataset's faults. Each family counts once, so that no picture vouches for its own copy."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from picsense.storage import auditing, embeddings
 from picsense.storage.auditing import File
 from picsense.storage.database import Database
+from picsense.storage.snapshots import Snapshot
 from picsense.tasks.audit.label_noise import LabelNoise
 from picsense.tasks.audit.outliers import Outliers
 from picsense.tasks.audit.report import (
@@ -24,6 +25,7 @@ from picsense.tasks.audit.report import (
     Outlier,
 )
 from picsense.tasks.curation.findings import FindingKind
+from picsense.tasks.export.splits import training_split
 from picsense.tasks.models.registry import stored_models
 from picsense.tasks.tags.vocabulary import prompt
 from picsense.tasks.vectors import Floats
@@ -52,15 +54,13 @@ def read_families(db: Database, assigned: Mapping[str, str]) -> dict[str, list[F
     return {family: list(own) for family, own in groupby(files, lambda file: file.family)}
 
 
-def examine(db: Database, families: Families) -> Audit:
+def examine(snapshot: Snapshot, families: Families) -> Audit:
     labelled = {
         (file.family, file.label): file for own in families.values() for file in own[::-1] if file.label
     }
     sizes = balance(families)
-    audit = Audit(
-        len(families), len(families.keys() - {one for one, _ in labelled}), *([] for _ in range(6)), sizes, []
-    )
-    verdicts = _judge(db, list(labelled), audit.notes)
+    audit = Audit(len(families), len(families.keys() - {family for family, _ in labelled}), balance=sizes)
+    verdicts = _judge(snapshot.db, list(labelled), audit.notes)
     for (family, label), verdict in verdicts.items():
         file = labelled[family, label]
         if verdict.wrong >= WRONG:
@@ -79,6 +79,7 @@ def examine(db: Database, families: Families) -> Audit:
             audit.flagged.append(Flagged(**_about("flagged", own[0]), flags=own[0].flags))
         if len(own) > 1:
             _add_copies(audit, own, verdicts)
+    audit.leaks.extend(_suspected_leaks(snapshot, families))
     for scored in (audit.mislabelled, audit.conflicts, audit.outliers):
         scored.sort(key=lambda finding: -finding.score)
     if sizes and sizes[0].images >= UNEVEN * sizes[-1].images:
@@ -149,15 +150,14 @@ def name_embeddings(db: Database, classes: Iterable[str]) -> Floats | None:
 def _add_copies(audit: Audit, files: list[File], verdicts: Mapping[tuple[str, str], Verdict]) -> None:
     family = files[0].family
 
-    def about(kind: FindingKind, own: list[File]) -> dict[str, Any]:
-        names = {"files": [file.path for file in own], "images": [file.image for file in own]}
-        return {"key": f"{kind}:{family}", "id": family, **names}
-
     splits, labels = (
-        [text for text in texts if text] for texts in zip(*((f.split, f.label) for f in files), strict=True)
+        [file.split for file in files if file.split],
+        [file.label for file in files if file.label],
     )
     if len(set(splits)) > 1:
-        audit.leaks.append(Leak(**about("leaks", [file for file in files if file.split]), splits=splits))
+        audit.leaks.append(
+            Leak(**_about_copies("leaks", [file for file in files if file.split]), splits=splits)
+        )
     if len(set(labels)) > 1:
         right = {
             label: 1.001 - verdict.wrong if (verdict := verdicts.get((family, label))) else 0.5
@@ -167,10 +167,29 @@ def _add_copies(audit: Audit, files: list[File], verdicts: Mapping[tuple[str, st
         score = round(right[best] / sum(right.values()), DECIMALS)
         own = [file for file in files if file.label]
         audit.conflicts.append(
-            Conflict(**about("conflicts", own), labels=labels, suggested=best, score=score)
+            Conflict(**_about_copies("conflicts", own), labels=labels, suggested=best, score=score)
         )
     elif len(set(splits)) <= 1:
-        audit.duplicates.append(Copies(**about("duplicates", files)))
+        audit.duplicates.append(Copies(**_about_copies("duplicates", files)))
+
+
+def _suspected_leaks(snapshot: Snapshot, families: Families) -> Iterator[Leak]:
+    files = {family: [file for file in own if file.split] for family, own in families.items()}
+    names = {family: {file.split for file in own if file.split} for family, own in files.items() if own}
+    if len(every := set().union(*names.values())) < 2:
+        return
+    from picsense.tasks.audit.lookalikes import Lookalikes  # it loads numba
+
+    train = training_split(every)
+    splits = {family: min(own) if len(own) == 1 else train for family, own in names.items()}
+    for family, other in sorted(Lookalikes().across(snapshot, splits, train).items()):
+        both = files[family] + files[other]
+        yield Leak(**_about_copies("leaks", both), splits=[file.split or "" for file in both], certain=False)
+
+
+def _about_copies(kind: FindingKind, files: list[File]) -> dict[str, Any]:
+    names = {"files": [file.path for file in files], "images": [file.image for file in files]}
+    return {"key": f"{kind}:{files[0].family}", "id": files[0].family, **names}
 
 
 def _about(kind: FindingKind, file: File) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """An audit's findings. `key` names one when it is accepted or refused."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from picsense.tasks.curation.findings import FindingKind
@@ -43,6 +43,8 @@ class Leak(Copies):
 
     splits: list[str]
     """One for each file."""
+    certain: bool = True
+    """If not, the files only look alike, and an export puts the first in train only once this is accepted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,16 +88,16 @@ class Audit:
 
     images: int
     unlabelled: int
-    mislabelled: list[Mislabelled]
-    leaks: list[Leak]
-    conflicts: list[Conflict]
-    duplicates: list[Copies]
+    mislabelled: list[Mislabelled] = field(default_factory=list)
+    leaks: list[Leak] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    duplicates: list[Copies] = field(default_factory=list)
     """The families that are neither leaks nor conflicts."""
-    outliers: list[Outlier]
-    flagged: list[Flagged]
-    balance: list[ClassSize]
+    outliers: list[Outlier] = field(default_factory=list)
+    flagged: list[Flagged] = field(default_factory=list)
+    balance: list[ClassSize] = field(default_factory=list)
     """Largest first."""
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
 
     def findings(self) -> Iterator[tuple[FindingKind, Finding]]:
         return ((kind, finding) for kind in KINDS for finding in getattr(self, kind))

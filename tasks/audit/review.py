@@ -26,7 +26,7 @@ class Review:
         self.snapshot, self._journal, self._labels = snapshot, journal, journal.facts("label")
         self._families = read_families(snapshot.db, by_family(snapshot.db, self._labels))
         self._family_of = {file.image: file.family for own in self._families.values() for file in own}
-        self._audit = examine(snapshot.db, self._families)
+        self._audit = examine(snapshot, self._families)
 
     def is_current(self, snapshot: Snapshot) -> bool:
         return snapshot.folder == self.snapshot.folder and self._journal.facts("label") == self._labels

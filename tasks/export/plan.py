@@ -107,13 +107,12 @@ class Planner:
                     Row(copy.id, copy.family, sample, assigned.get(copy.family, label), split)
                 )
         self._train = training_split(row.split for rows in files.values() for row in rows if row.split)
-        apart = self._decided("leaks", False)
+        across = {family for family, rows in files.items() if len({row.split for row in rows} - {None}) > 1}
+        apart = across & self._decided("leaks", False)
         distinct = apart | self._decided("duplicates", False)
-        leaks = {
-            family
-            for family, rows in files.items()
-            if len({row.split for row in rows} - {None}) > 1 and family not in apart
-        }
+        leaks = across - apart
+        if not self.settings.resplit:
+            leaks |= self._decided("leaks", True) & files.keys()
         if leaks:
             self.plan.notes.append(
                 f"{_pictures(len(leaks))} lay in more than one of your splits, and went to {self._train} alone."

@@ -103,7 +103,7 @@ def compare(first: Content, second: Content, tolerance: Tolerance) -> Verdict:
 
 def _compare_unturned(first: Content, second: Content, tolerance: Tolerance) -> Verdict:
     drawn = first.drawn and second.drawn
-    pose, correlation = _pose(first, second)
+    pose, correlation = line_up(first, second)
     edited = pose[0] < 0 or first.monochrome != second.monochrome
     if not correlation >= LEAST_CORRELATION or (edited and not tolerance.edits):
         return Verdict.DIFFERENT
@@ -143,7 +143,7 @@ def _is_mark(changed: NDArray[np.bool_]) -> bool:
     return bool(np.prod(high - low) <= MARK_AREA and min(*high, *(1 - low)) <= MARK_MARGIN)
 
 
-def _pose(fixed: Content, moving: Content) -> tuple[Pose, float]:
+def line_up(fixed: Content, moving: Content) -> tuple[Pose, float]:
     (pose,), (correlation,) = align_sketches(fixed.sketches(), moving.sketches())
     for side in ALIGNING_SIDES:
         if correlation >= LEAST_CORRELATION:

@@ -83,7 +83,7 @@ def _candidates(
 def _aligning(draft: Draft, pairs: Keys) -> Keys:
     """The pairs whose stored sketches line up, which spares most others the opening of their files."""
     keys, places = np.unique(pairs, return_inverse=True)
-    sketches = stored.sketches(draft, keys).reshape(-1, SKETCH_SIDE, SKETCH_SIDE)
+    sketches = stored.sketches(draft.db, keys).reshape(-1, SKETCH_SIDE, SKETCH_SIDE)
 
     def correlations(part: NDArray[np.intp]) -> NDArray[np.float64]:
         fixed, moving = sketches[part.T]

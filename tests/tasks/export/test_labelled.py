@@ -12,6 +12,7 @@ import pytest
 
 from picsense import Collection, UsageError
 from picsense.cli.main import main
+from picsense.tasks.audit.lookalikes import Lookalikes
 from picsense.tasks.export.folder_names import class_folders
 from tests.samples import draw
 
@@ -158,6 +159,13 @@ def test_an_audit_finds_copies_and_its_decisions_reach_the_export(collection, tm
     assert [row["label"] for name, row in written.items() if name in conflict.files] == [conflict.suggested]
     collection.undo()
     assert collection.audit().leaks == [leak]
+
+
+def test_a_picture_that_lines_up_with_one_across_a_split_is_suspected(collection):
+    ids = dict(collection.sql("SELECT path, image FROM samples").to_numpy())
+    splits = {ids[name]: "val" if name in ("leak.png", "2.png") else "train" for name in ids}
+    found = Lookalikes(least_cosine=0).across(collection.view.snapshot, splits, "train")
+    assert found == {ids["leak.png"]: ids["0.png"]}
 
 
 def test_sql_sees_marks_and_labels_and_writes_nothing(collection, tmp_path, capsys):
