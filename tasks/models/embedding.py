@@ -89,6 +89,10 @@ def _embed(
         work.report(done, len(keys))
 
 
-MODELS = Stage("models", _install, inputs=[picture_model], outputs=["models"])
-EMBED_PICTURES = Stage("embed pictures", _embed_pictures, inputs=["kept", "models"], outputs=["embeddings"])
-EMBED_TEXT = Stage("embed text", _embed_text, inputs=["index", text_model], outputs=["text embeddings"])
+MODELS = Stage("models", _install, inputs=[picture_model], outputs=["models"], needs_model=True)
+EMBED_PICTURES = Stage(
+    "embed pictures", _embed_pictures, inputs=["kept", "models"], outputs=["embeddings"], needs_model=True
+)
+EMBED_TEXT = Stage(
+    "embed text", _embed_text, inputs=["index", text_model], outputs=["text embeddings"], needs_model=True
+)

@@ -70,4 +70,5 @@ OCR = Stage(
     inputs=["embeddings"],
     outputs=["ocr"],
     reset=lambda draft: picture_words.forget(draft, "ocr"),
+    needs_model=True,
 )

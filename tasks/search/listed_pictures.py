@@ -13,7 +13,7 @@ from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Document, Download, Skip
 from picsense.tasks.intake.crawling import crawl
 from picsense.tasks.models.embedding import embed_stored
-from picsense.tasks.models.registry import Models
+from picsense.tasks.models.interface import Models
 from picsense.tasks.vectors import Floats
 from picsense.tasks.visual.describe import Description, describe_stored
 
