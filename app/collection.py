@@ -81,6 +81,7 @@ class Collection(DatasetMethods, DuplicateMethods, RemovalMethods, SearchMethods
         dask: str | None = None,
         min_support: float | None = None,
         accept_losses: bool = False,
+        publish_early: bool = False,
         **scope: Any,
     ) -> RunSummary:
         """Read sources, or refresh all remembered ones. Further keywords are the fields of `Scope`."""
@@ -96,7 +97,17 @@ class Collection(DatasetMethods, DuplicateMethods, RemovalMethods, SearchMethods
             from picsense.flows.run import run
 
             return run(
-                self.folder, named, saved, features, topics, seed, wanted, dask, min_support, accept_losses
+                self.folder,
+                named,
+                saved,
+                features,
+                topics,
+                seed,
+                wanted,
+                dask,
+                min_support,
+                accept_losses,
+                publish_early,
             )
 
     def undo(self, change: int | None = None) -> str | None:

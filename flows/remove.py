@@ -23,7 +23,7 @@ def remove(collection: Path, targets: list[str]) -> int:
     with drafting(collection, "remove", {"targets": targets}) as draft:
         takedown = take_down(draft, targets)
         draft.set_setting("refits", draft.setting("refits", 0) + 1)  # a topic may be named in their words
-        organise(draft)
+        organise(draft, quick=True)
     for folder in takedown.exports:
         get_run_logger().warning("The export in %s still holds a removed picture.", folder)
     return len(takedown.images)

@@ -86,7 +86,7 @@ def run(
                 draft, plan.open_inboxes(draft, named, scope), workers, accept_losses
             )
             in_two = publish_early and chosen_models(draft.db).queries is not None
-            summary = summarise(draft, organise(draft, read, workers, with_models=not in_two), readings)
+            summary = summarise(draft, organise(draft, read, workers, quick=in_two), readings)
         if in_two:
             with drafting(collection, "run", parameters) as draft:
                 summary = summarise(draft, organise(draft, read, workers), readings)

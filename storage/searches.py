@@ -21,3 +21,7 @@ def store_search(draft: Draft, query: str, tables: Mapping[str, Mapping[str, Any
         for table, columns in tables.items():
             draft.db.execute(f"DELETE FROM {table} WHERE query = ?", [query])
             insert(draft.db, table, columns, query=query, run=draft.run)
+
+
+def sense_labels(db: Database, query: str) -> list[str]:
+    return column(db, "SELECT label FROM query_senses WHERE query = ? ORDER BY sense", query)

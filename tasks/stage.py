@@ -53,8 +53,8 @@ class Stage[Parameters]:
     """A frozen dataclass. Each field takes the collection's setting of that name, if there is one."""
     reset: Callable[[Draft], object] = lambda draft: None
     """Forgets what another version or other parameters made."""
-    needs_model: bool = False
-    """It takes long, and the stages after it make do without it. So a run can publish once before it."""
+    slow: bool = False
+    """It runs a model or reads every picture, and later stages make do without it: a run can publish before it."""
     after: Sequence[str] = ()
     """Outputs that it reads, but whose changes alone do not make it run."""
 

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from picsense.storage import embeddings, index_updates, indexing, postings
 from picsense.storage.database import Database, transaction
 from picsense.storage.draft import Draft
+from picsense.storage.provenance import RECORDS
 from picsense.tasks.index.links import block_weights
 from picsense.tasks.index.term_vectors import ttf_vectors
 from picsense.tasks.stage import Counts, NoParameters, Stage, Work
@@ -78,7 +79,7 @@ def _term_vectors(db: Database, entries: NDArray[np.int32]) -> csr_array:
     )
 
 
-STOP_IMAGES = Stage("stop images", _set_aside, inputs=["pictures"], outputs=["kept"])
+STOP_IMAGES = Stage("stop images", _set_aside, inputs=[RECORDS, "pictures"], outputs=["kept"])
 CATALOGUE = Stage(
     "catalogue",
     _catalogue,
@@ -89,7 +90,7 @@ CATALOGUE = Stage(
 INDEX = Stage(
     "index",
     _index,
-    inputs=["catalogue", "ocr"],
+    inputs=["catalogue", "ocr", "tags"],
     outputs=["index"],
     parameters=IndexParameters,
     reset=index_updates.forget_index,

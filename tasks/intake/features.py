@@ -39,4 +39,4 @@ def _reset(draft: Draft) -> None:
     index_updates.forget_catalogue(draft)
 
 
-FEATURES = Stage("features", _update, inputs=[RECORDS], outputs=["pictures"], reset=_reset)
+FEATURES = Stage("features", _update, inputs=[RECORDS], outputs=["pictures"], reset=_reset, slow=True)

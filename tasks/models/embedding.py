@@ -89,10 +89,10 @@ def _embed(
         work.report(done, len(keys))
 
 
-MODELS = Stage("models", _install, inputs=[picture_model], outputs=["models"], needs_model=True)
+MODELS = Stage("models", _install, inputs=[picture_model], outputs=["models"], slow=True)
 EMBED_PICTURES = Stage(
-    "embed pictures", _embed_pictures, inputs=["kept", "models"], outputs=["embeddings"], needs_model=True
+    "embed pictures", _embed_pictures, inputs=["kept", "models"], outputs=["embeddings"], slow=True
 )
 EMBED_TEXT = Stage(
-    "embed text", _embed_text, inputs=["index", text_model], outputs=["text embeddings"], needs_model=True
+    "embed text", _embed_text, inputs=["index", text_model], outputs=["text embeddings"], slow=True
 )

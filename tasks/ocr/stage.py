@@ -69,6 +69,6 @@ OCR = Stage(
     _update,
     inputs=["embeddings"],
     outputs=["ocr"],
+    slow=True,
     reset=lambda draft: picture_words.forget(draft, "ocr"),
-    needs_model=True,
 )

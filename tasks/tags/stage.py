@@ -65,5 +65,5 @@ def _forget(draft: Draft) -> None:
 
 
 TAG_PICTURES = Stage(
-    "tags", _tag, inputs=["embeddings", vocabulary_revision], outputs=["tags"], reset=_forget
+    "tags", _tag, inputs=["embeddings", vocabulary_revision], outputs=["tags"], reset=_forget, slow=True
 )
