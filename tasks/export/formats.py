@@ -12,8 +12,6 @@ from itertools import batched, count, groupby
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from picsense.crawler.addresses import is_web
@@ -69,6 +67,9 @@ def write_csv(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
 
 
 def write_parquet(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     records, embeddings, done = dataset.table.records, dataset.embeddings, 0
     fields = [("image", pa.struct({"bytes": pa.binary(), "path": pa.string()}))]
     fields += [(name, pa.array([one.columns[name] for one in records]).type) for name in records[0].columns]

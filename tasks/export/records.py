@@ -5,9 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from types import NoneType
 from typing import Any
-
-import pyarrow as pa
 
 from picsense.crawler.addresses import file_name, is_web
 from picsense.storage import catalogue, exporting, sources
@@ -216,6 +215,10 @@ def _make_loadable(columns: Columns, rows: list[Row], format: str, notes: list[s
 
 
 def _has_one_type(values: list[Any]) -> bool:
+    if set(map(type, values)) - {NoneType} in ({str}, {int}, {float}, {bool}):
+        return all(value is None or type(value) is not int or abs(value) < 2**63 for value in values)
+    import pyarrow as pa  # which imports pandas, and takes longer than a small export
+
     try:
         pa.array(values)
     except pa.ArrowException, OverflowError:

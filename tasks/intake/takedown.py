@@ -13,6 +13,7 @@ from picsense.storage.database import Database
 from picsense.storage.draft import Draft, open_draft
 from picsense.storage.errors import PicsenseError, UnknownError, UsageError
 from picsense.storage.exported import ExportLog
+from picsense.storage.exporting import opted_out
 from picsense.storage.inbox import unfinished
 from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout
@@ -81,7 +82,8 @@ def _plan(db: Database, layout: Layout, targets: _Targets) -> tuple[Takedown, se
     """And every picture that goes, stop images too."""
     kept = {name: set(images) for name, images in kept_images(db, Journal(layout.folder)).items()}
     banned, unheld = removal.doomed_by(db, targets.bans), removal.held_only_by(db, targets.sources)
-    spared = (unheld - banned) & removal.with_families(db, set().union(*kept.values()))
+    # An opt-out is forgotten with its source, so its picture must not outlast that.
+    spared = (unheld - banned - opted_out(db)) & removal.with_families(db, set().union(*kept.values()))
     doomed = (banned | unheld) - spared
 
     def by_set(images: set[str]) -> dict[str, int]:
