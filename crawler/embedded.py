@@ -101,7 +101,7 @@ class Said:
         fields: Fields = {}
         for source in reversed(sources):
             fields |= {name: tidy for name, text in source.items() if (tidy := _tidy(text))}
-        dates = (_moment(source[name]) for name in DATES for source in sources if name in source)
+        dates = (moment_of(source[name]) for name in DATES for source in sources if name in source)
         return cls(
             list(dict.fromkeys(fields[name] for name in TEXTS if name in fields)),
             license_name(fields.get("license", "")) or open_license(fields.get("rights", "")),
@@ -114,7 +114,7 @@ def _tidy(text: str) -> str:
     return " ".join(text.replace("\0", " ").split())
 
 
-def _moment(stamp: str) -> datetime | None:
+def moment_of(stamp: str) -> datetime | None:
     """As on the camera's clock. One that was never set writes zeros or blanks."""
     with suppress(ValueError):
         if found := STAMP.match(stamp.strip()):

@@ -22,7 +22,8 @@ class JpegXlFile(ImageFile.ImageFile):
         colours = 1 if about["colorspace"] == JPEGXL.COLOR_SPACE.GRAY else 3
         self._bands = colours + (about["extrachannels"][:1] == (JPEGXL.CHANNEL.ALPHA,))
         self._size, self._mode = (width, height), MODES[self._bands]
-        self.info = {"icc_profile": about["iccprofile"]} | _metadata(self._content)
+        self.info = {"icc_profile": about["iccprofile"]}
+        self.info.update(_metadata(self._content).items())
 
     def getexif(self) -> Image.Exif:
         """The decoder turns the picture upright itself."""
@@ -53,7 +54,7 @@ def _metadata(content: bytes) -> dict[str, bytes]:
         size, kind = struct.unpack_from(">I4s", content, start)
         if size < 8:
             break
-        if kind in (b"Exif", b"xml ", b"brob"):
+        if kind in (b"Exif", b"xml "):
             boxes[kind] = content[start + 8 : start + size]
         start += size
     found = {"exif": boxes.get(b"Exif", b"")[4:], "xmp": boxes.get(b"xml ", b"")}

@@ -122,9 +122,9 @@ def path_of(url: str) -> Path:
     return Path(os.fsdecode(unquote_to_bytes(urlsplit(url).path)))
 
 
-def lies_under(path: Path, root: Path) -> bool:
+def lies_under(path: Path | str, root: Path) -> bool:
     """Links are followed, so that none leads out of the root. `root` must be resolved already."""
-    return "\0" not in str(path) and Path(os.path.realpath(path)).is_relative_to(root)
+    return "\0" not in str(path) and f"{os.path.realpath(path)}/".startswith(f"{str(root).rstrip('/')}/")
 
 
 def version_of(*parts: object) -> str:

@@ -123,7 +123,7 @@ class Tree:
         return tuple(filter(None, folder.removeprefix(self._outer.path).split("/")))
 
     def _note_stray(self, file: File) -> None:
-        self._reading.notes.append(
+        self._reading.notes["stray"] = (
             f"The folders' names are not taken as labels, as {printable(file.path)} lies outside [SPLIT/]CLASS/;"
             " `--labels` takes them all the same."
         )

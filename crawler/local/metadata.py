@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
 from picsense.crawler.local.columns import Cells, MalformedError
-from picsense.crawler.local.files import File
+from picsense.crawler.local.files import File, printable
 from picsense.crawler.local.reading import Reading
 from picsense.crawler.local.rows import (
     FILE_COLUMNS,
@@ -61,7 +61,9 @@ class Metadata:
             if skips and not found:
                 raise MalformedError("no row has a picture of its folder in a column file_name")
         except MalformedError as error:
-            self._reading.notes.append(f"The pictures lack the columns of {table.path}: {error}.")
+            self._reading.notes["metadata"] = printable(
+                f"The pictures lack the columns of {table.path}: {error}."
+            )
             yield Skip(table.url, f"{NOT_READ}: {error}")
             return
         for url, cells in found:

@@ -30,7 +30,7 @@ def read_local(job: Job, known: Known) -> Iterator[Record]:
     for record in _records(source, reading):
         at_hand = _pictures_at_hand(record, known)
         if at_hand and job.scope.max_images and taken >= job.scope.max_images:
-            yield Outcome(notes=[image_limit_note(taken), *reading.notes, *_label_notes(reading)])
+            yield Outcome(notes=[image_limit_note(taken), *_notes(reading)])
             return
         taken += at_hand
         held |= isinstance(record, Unchanged) or (isinstance(record, Document) and bool(record.appearances))
@@ -40,7 +40,7 @@ def read_local(job: Job, known: Known) -> Iterator[Record]:
         cause = f" that could be taken ({reason})" if reason else ""
         raise PicsenseError(f"There are no pictures in {source}{cause}; check the path and the options.")
     yield from reading.absences()
-    yield Outcome(notes=[*reading.notes, *_label_notes(reading)])
+    yield Outcome(notes=_notes(reading))
 
 
 def _records(source: Path, reading: Reading) -> Iterator[Record]:
@@ -71,15 +71,16 @@ def _records(source: Path, reading: Reading) -> Iterator[Record]:
         )
 
 
-def _label_notes(reading: Reading) -> list[str]:
-    """Of the pictures that this pass has read."""
+def _notes(reading: Reading) -> list[str]:
+    """The labels and splits are those of the pictures that this pass has read anew."""
     labels, splits = (sorted(found - {""}) for found in (reading.labels, reading.splits))
     parts = [
         f"{len(names):,} {kind}{'s' * (len(names) > 1)} ({', '.join(names[:NAMED])}{', …' * (len(names) > NAMED)})"
         for kind, names in (("label", labels), ("split", splits))
         if names
     ]
-    return [f"Read {' and '.join(parts)}; `--no-labels` turns that off."] if parts else []
+    read = [f"Read {' and '.join(parts)}; `--no-labels` turns that off."] if parts else []
+    return [*read, *reading.notes.values()]
 
 
 def _pictures_at_hand(record: Record, known: Known) -> int:

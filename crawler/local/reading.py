@@ -15,7 +15,8 @@ class Reading:
     def __init__(self, job: Job, known: Known) -> None:
         self.scope, self.known = job.scope, known
         self.files = PictureFiles(job.collection)
-        self.notes: list[str] = []
+        self.notes: dict[str, str] = {}
+        """What the summary should say, one line for each subject."""
         self.labels: set[str] = set()
         self.splits: set[str] = set()
         self._unmet = set(known.documents)

@@ -41,6 +41,7 @@ def malformed(table: File, number: int, fault: object, reading: Reading) -> Skip
 def read_table(table: File, place: Place, reading: Reading) -> Iterator[Record]:
     """Raises MalformedError if the table cannot be read for certain."""
     left_out: set[str] = set()
+    folders = [path_of(table.url).parent, *filter(None, [reading.scope.root])]
     for row in numbered_rows(table, required_columns(reading), reading):
         if isinstance(row, Skip):
             yield row
@@ -55,13 +56,11 @@ def read_table(table: File, place: Place, reading: Reading) -> Iterator[Record]:
             )
         rest = {name: cell for name, cell in cells.items() if name not in binary}
         if own:
-            yield from _read_inside(
-                table, number, _pictures_in(cells[own]), Sample("", "", place, rest), reading
-            )
+            yield from _read_inside(table, number, _pictures_in(cells[own]), rest, place, reading)
         elif not cells.keys().isdisjoint(("jpg", "png", "webp")) and (failure := download_failure(cells)):
             yield failure
         else:
-            yield from _read_named(table, number, rest, place, reading)
+            yield from _read_named(table, number, rest, place, folders, reading)
 
 
 def download_failure(cells: Cells) -> Skip | None:
@@ -87,12 +86,12 @@ def _pictures_in(cell: Any) -> list[tuple[bytes, str]]:
 
 
 def _read_inside(
-    table: File, number: int, pictures: list[tuple[bytes, str]], row: Sample, reading: Reading
+    table: File, number: int, pictures: list[tuple[bytes, str]], row: Cells, place: Place, reading: Reading
 ) -> Iterator[Record]:
     for content, path in pictures:
-        name = posixpath.basename(path.replace("\\", "/")) or cell_text(row.cells.get("key")) or str(number)
+        name = posixpath.basename(path.replace("\\", "/")) or cell_text(row.get("key")) or str(number)
         file = table.member(name, len(content), (table.stamp, number), partial(io.BytesIO, content))
-        yield from read_picture(file, Sample(file.url, file.path, row.place, row.cells, True), (), reading)
+        yield from read_picture(file, Sample(file.url, file.path, place, row, True), (), reading)
 
 
 def take_name(cells: Cells, columns: tuple[str, ...]) -> tuple[str, Cells]:
@@ -105,34 +104,37 @@ def take_name(cells: Cells, columns: tuple[str, ...]) -> tuple[str, Cells]:
     return "", cells
 
 
-def _read_named(table: File, number: int, cells: Cells, place: Place, reading: Reading) -> Iterator[Record]:
+def _read_named(
+    table: File, number: int, row: Cells, place: Place, folders: list[Path], reading: Reading
+) -> Iterator[Record]:
     """A row that has a file and a web address falls back on the address."""
-    folder = path_of(table.url).parent
-    named, rest = take_name(cells, (*FILE_COLUMNS, "url"))
-    path = None if "://" in named and not named.startswith("file://") else _located(named, folder)
-    if path and not os.path.exists(path) and is_web((fallback := take_name(cells, ("url",)))[0]):  # noqa: PTH110
-        (named, rest), path = fallback, None
-    root = reading.scope.root or folder
+    named, cells = take_name(row, (*FILE_COLUMNS, "url"))
+    is_file = named and ("://" not in named or named.startswith("file://"))
+    location, exists = _located(named, folders) if is_file else ("", False)
+    if not exists and not is_web(named) and is_web((fallback := take_name(row, ("url",)))[0]):
+        named, cells = fallback
     if not named:
         yield malformed(table, number, "it names no picture", reading)
     elif is_web(named):
         url = without_credentials(named)
-        yield read_address(Sample(url, url, place, rest, in_table=True), reading)
-    elif not path:
+        yield read_address(Sample(url, url, place, cells, in_table=True), reading)
+    elif not location:
         yield Skip(named, "not http(s)")
-    elif not lies_under(path, root):
-        reading.meet(reading.key_for(path.as_uri()))
-        yield Skip(path.as_uri(), "outside the table's folder: --root names another folder for its files")
+    elif not lies_under(location, folders[-1]):
+        reading.meet(reading.key_for(url := Path(location).as_uri()))
+        yield Skip(url, "outside the table's folder: --root names another folder for its files")
     else:
-        file = File.on_disk(str(path), os.path.relpath(path, folder if path.is_relative_to(folder) else root))
-        yield from read_picture(file, Sample(file.url, file.path, place, rest, in_table=True), (), reading)
+        path = location.removeprefix(f"{folders[0]}/")
+        file = File.on_disk(
+            location, os.path.relpath(os.path.realpath(path), folders[-1]) if path == location else path
+        )
+        yield from read_picture(file, Sample(file.url, file.path, place, cells, in_table=True), (), reading)
 
 
-def _located(named: str, folder: Path) -> Path:
-    """A Mac takes an accent apart in a file's name, and a table's editor puts it together."""
-    path = os.path.normpath(
-        folder / (path_of(named) if named.startswith("file://") else named.replace("\\", "/"))
-    )
-    forms = () if named.isascii() else (normalize(form, named.replace("\\", "/")) for form in ("NFC", "NFD"))
-    spellings = [path, *(os.path.normpath(folder / form) for form in forms)]
-    return Path(next(filter(os.path.exists, spellings), path) if spellings[1:] else path)
+def _located(named: str, folders: list[Path]) -> tuple[str, bool]:
+    """Where a file is meant, and whether it is there. A Mac takes an accent apart in a file's name."""
+    name = str(path_of(named)) if named.startswith("file://") else named.replace("\\", "/")
+    spellings = dict.fromkeys((name, normalize("NFC", name), normalize("NFD", name)))
+    locations = [posixpath.normpath(posixpath.join(folder, one)) for folder in folders for one in spellings]
+    found = next(filter(os.path.exists, locations), None)
+    return found or locations[0], bool(found)

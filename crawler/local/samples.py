@@ -1,12 +1,13 @@
 """One of the user's pictures, from a file or a row, with its text, label, split and columns."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from picsense.crawler.addresses import file_name, is_web, without_credentials
-from picsense.crawler.embedded import Fields, Said, embedded_fields
+from picsense.crawler.embedded import Fields, Said, embedded_fields, moment_of
 from picsense.crawler.formats import DAMAGE, TooManyPixelsError, open_picture
 from picsense.crawler.listed import listed_document
 from picsense.crawler.local.columns import Cells, column_names
@@ -33,6 +34,7 @@ TEXT_COLUMNS = (
 )
 LABEL_COLUMNS = ("label", "labels", "class")
 CREDIT_COLUMNS = ("license", "author", "date")
+JPEG_METADATA = re.compile(rb"\xff[\xe1\xed]")  # the markers of EXIF or XMP, and of IPTC
 
 
 @dataclass
@@ -72,7 +74,8 @@ def read_picture(file: File, sample: Sample, sidecars: Sequence[File], reading: 
         else:
             image, path = reading.files.store(page), f"{first.path}{fragment}"
             document.appearances.append(replace(first, url=file.url + fragment, image=image, path=path))
-    yield from (*beside.faults, document)
+    yield from beside.faults
+    yield document
 
 
 def read_address(sample: Sample, reading: Reading) -> Record:
@@ -87,6 +90,8 @@ def read_address(sample: Sample, reading: Reading) -> Record:
 
 def _embedded(content: bytes) -> list[Fields]:
     """Whether it is a sound picture is found out later, when it is decoded."""
+    if content.startswith(b"\xff\xd8") and not JPEG_METADATA.search(content, 0, 1 << 20):
+        return []  # as in most data sets, where opening each would take half the time of reading them
     with suppress(*DAMAGE, TooManyPixelsError):
         return embedded_fields(open_picture(content))
     return []
@@ -99,6 +104,10 @@ def _document(
     row = as_row(cells) | as_row(ours)
     said = Said.of({name: row[name] for name in CREDIT_COLUMNS if name in row}, *fields)
     texts = [row[name] for name in TEXT_COLUMNS if row.get(name)] + said.texts
+    if row.get("date") and not moment_of(row["date"]):
+        reading.notes["date"] = (
+            f"The filter date: passes over dates like {row['date'][:30]}; write them as 2024-12-31."
+        )
     label, split = label_and_split(row, sample.place, reading)
     picture = Appearance(
         sample.url,

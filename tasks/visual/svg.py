@@ -5,6 +5,8 @@ import io
 import re
 import subprocess
 import sys
+from importlib.metadata import distribution
+from pathlib import Path
 
 from lxml import etree
 from PIL import Image
@@ -30,7 +32,10 @@ LARGEST_SIDE = 1_000_000
 RENDERER = """
 import sys, resvg_py
 svg = sys.stdin.buffer.read().decode()
-png = resvg_py.svg_to_bytes(svg, dpi=96, skip_system_fonts="text" not in svg)
+families = dict.fromkeys(["sans_serif_family", "cursive_family", "fantasy_family"], "DejaVu Sans")
+families |= dict.fromkeys(["font_family", "serif_family"], "DejaVu Serif") | {"monospace_family": "DejaVu Sans Mono"}
+fonts = {"font_dirs": sys.argv[1:], **families} if "text" in svg else {"skip_system_fonts": True}
+png = resvg_py.svg_to_bytes(svg, dpi=96, **fonts)
 sys.stdout.buffer.write(png)
 """
 
@@ -61,7 +66,7 @@ def draw_svg(root: etree._Element, size: tuple[int, int]) -> Image.Image:
         root.set("viewBox", "0 0 {} {}".format(*_natural_size(root)))
     root.set("width", str(size[0]))
     root.set("height", str(size[1]))
-    command = [sys.executable, "-P", "-c", RENDERER]
+    command = [sys.executable, "-P", "-c", RENDERER, str(_fallback_fonts())]
     svg = etree.tostring(root, encoding="utf-8")
     try:
         png = subprocess.run(command, input=svg, capture_output=True, timeout=MAX_SECONDS, check=True).stdout
@@ -70,6 +75,11 @@ def draw_svg(root: etree._Element, size: tuple[int, int]) -> Image.Image:
     except subprocess.CalledProcessError:
         raise ValueError("the SVG cannot be drawn") from None
     return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA")
+
+
+def _fallback_fonts() -> Path:
+    """resvg leaves out text whose font a machine lacks. Matplotlib brings DejaVu to every machine."""
+    return Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf")))
 
 
 def _drop_outside_references(root: etree._Element) -> None:

@@ -59,7 +59,7 @@ def test_the_run_says_what_it_read_and_why_not(crawl, tmp_path):
     ]
     assert (crawled.texts("0.png"), crawled.texts("0.png", "title")) == ([], ["cat"])
     draw(tmp_path / "train" / "cat" / "odd" / "x.png", 0, (8, 8))
-    assert "train/cat/odd/x.png lies outside" in crawl(tmp_path).outcome.notes[0]
+    assert "train/cat/odd/x.png lies outside" in crawl(tmp_path).outcome.notes[-1]
 
 
 @pytest.mark.parametrize(

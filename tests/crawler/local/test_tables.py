@@ -111,6 +111,16 @@ def test_one_bad_row_is_skipped(crawl, folder):
     assert "outside.png" in crawl(folder / "t.csv", root=folder.parent).pictures
 
 
+def test_a_name_may_be_one_within_the_root(crawl, folder):
+    (folder.parent / "t.csv").write_text("file,date\na.png,2020/03/04\nb.png,4/3/2020\n")
+    crawled = crawl(folder.parent / "t.csv", root=folder)
+    assert [(one.path, row.date) for row, one in crawled.shown] == [
+        ("in/a.png", "2020-03-04T00:00:00"),
+        ("in/b.png", None),
+    ]
+    assert "4/3/2020" in crawled.outcome.notes[0]
+
+
 def test_several_rows_may_caption_one_picture(crawl, folder):
     (folder / "t.csv").write_text("file,text\na.png,first\na.png,second\n")
     assert len({document.key for document in crawl(folder / "t.csv").documents}) == 2

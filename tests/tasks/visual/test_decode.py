@@ -62,6 +62,11 @@ def test_a_turned_picture_comes_upright(kind):
     assert decoded.thumbnail.getpixel((20, 10))[0] < 30
 
 
+def test_svg_text_is_drawn_in_a_font_that_the_machine_lacks():
+    text = '<text y="18" font-size="20" font-family="No Such Font">Hi</text>'
+    assert decode(SVG.format(text).encode()).thumbnail.convert("L").getextrema() == (0, 255)
+
+
 def test_svg_is_drawn_with_no_outside_reference(tmp_path):
     Image.new("RGB", (9, 9), "red").save(tmp_path / "secret.png")
     assert middle(SVG.format('<rect width="40" height="20" fill="blue"/>').encode()) == (0, 0, 255)
