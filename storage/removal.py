@@ -91,10 +91,11 @@ def take_down(draft: Draft, sources: Sequence[str], bans: Sequence[Ban], images:
 
 def apply_removals(draft: Draft) -> None:
     """Delete what a refresh has brought back."""
+    if value(draft.db, "SELECT count(*) FROM refusals"):
+        _update_refusals(draft)
     if not (bans := dict(draft.db.execute("SELECT target, exact FROM removals").fetchall())):
         return
     with transaction(draft.db):
-        draft.db.execute("DELETE FROM refusals WHERE document NOT IN (SELECT serial FROM documents)")
         _find_refused(draft.db, bans)
         if value(draft.db, "SELECT EXISTS (FROM refused) OR EXISTS (FROM doomed)"):
             _delete_refused(draft)
@@ -106,10 +107,9 @@ def purge(draft: Draft) -> None:
         return
     sql = """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
         WHERE column_name = 'image' AND database_name = current_database() AND table_name != 'deletions'"""
+    gone = "FROM deletions EXCEPT SELECT id FROM pictures EXCEPT SELECT id FROM undecodable"
     for table in column(draft.db, sql):
-        draft.db.execute(
-            f"DELETE FROM {table} WHERE image IN (FROM deletions EXCEPT SELECT id FROM pictures)"
-        )
+        draft.db.execute(f"DELETE FROM {table} WHERE image IN ({gone})")
     draft.db.execute(
         """DELETE FROM paragraphs WHERE id NOT IN (
             SELECT unnest(title || body) FROM documents
@@ -136,16 +136,20 @@ def removals_of(db: Database, spellings: Collection[str]) -> list[str]:
 
 
 def lift(draft: Draft, named: Sequence[str]) -> None:
-    """The documents in which these were refused are read again by the next run."""
-    lifted = "SELECT target FROM removals WHERE coalesce(removal, target) IN ?"
     with transaction(draft.db):
-        for sql in (
-            f"""UPDATE documents SET version = NULL
-            WHERE serial IN (SELECT document FROM refusals WHERE target IN ({lifted}))""",
-            f"DELETE FROM refusals WHERE target IN ({lifted})",
-            f"DELETE FROM removals WHERE target IN ({lifted})",
-        ):
-            draft.db.execute(sql, [list(named)])
+        sql = "DELETE FROM removals WHERE coalesce(removal, target) IN ? RETURNING run"
+        if None in column(draft.db, sql, list(named)):  # format 1 did not note where it refused something
+            draft.db.execute("UPDATE documents SET version = NULL")
+        _update_refusals(draft)
+
+
+def _update_refusals(draft: Draft) -> None:
+    """The documents in which something that is now allowed was refused will be read again."""
+    lifted = "target NOT IN (SELECT target FROM removals)"
+    draft.db.execute(
+        f"""UPDATE documents SET version = NULL WHERE serial IN (SELECT document FROM refusals WHERE {lifted});
+        DELETE FROM refusals WHERE {lifted} OR document NOT IN (SELECT serial FROM documents)"""
+    )
 
 
 def _find_refused(db: Database, exact_by_target: Mapping[str, bool | None]) -> None:
