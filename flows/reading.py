@@ -29,7 +29,7 @@ from picsense.storage.errors import PicsenseError
 from picsense.storage.inbox import Inbox
 from picsense.storage.records import Outcome
 from picsense.storage.sources import Reading
-from picsense.tasks.intake import crawling
+from picsense.tasks import crawling
 from picsense.tasks.intake.intake import Intake, last_outcome
 
 LANES_A_WORKER = 4

@@ -38,16 +38,20 @@ def serve(
     """Serve until Ctrl-C. With `browse`, a person at a terminal gets the app opened, on `query` if given."""
     with listen(host, port, token) as listener:
         server = _server(folder, token)
-        address = _address(listener) + (f"search?{urlencode({'q': query})}" if query else "")
-        print(f"picsense is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
-        if as_json:
-            print(json.dumps({"web": address}), flush=True)
+        announce(_address(listener), query, browse=browse and not token, as_json=as_json)
         if token:
             print("Add ?token=YOUR-TOKEN to the address on the first visit.", file=sys.stderr, flush=True)
-        elif browse and _someone_is_watching():
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def announce(address: str, query: str | None, *, browse: bool = True, as_json: bool = False) -> None:
+    address += f"search?{urlencode({'q': query})}" if query else ""
+    print(f"picsense is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+    if as_json:
+        print(json.dumps({"web": address}), flush=True)
+    if browse and _someone_is_watching():
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
 
 @contextmanager

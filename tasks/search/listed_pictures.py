@@ -11,7 +11,7 @@ from picsense.crawler.job import Job, Scope
 from picsense.storage.batches import read_batch, waiting_batches
 from picsense.storage.pictures import PictureFiles
 from picsense.storage.records import Document, Download, Skip
-from picsense.tasks.intake.crawling import crawl
+from picsense.tasks.crawling import crawl
 from picsense.tasks.models.embedding import embed_stored
 from picsense.tasks.models.interface import Models
 from picsense.tasks.vectors import Floats
