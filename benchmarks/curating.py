@@ -21,7 +21,8 @@ from picsense.tasks.export.formats import WRITERS
 from picsense.tasks.vectors import unit
 from tests.processes import PICSENSE
 
-NOISE, TRIALS, CLASSES = 0.05, 10, 50
+NOISE, TRIALS = 0.05, 10
+SIZE, CLASSES = 100_000, 50
 
 
 def misfiled(truth: NDArray, seed: int) -> NDArray:
@@ -70,7 +71,7 @@ def wrong_labels(bench: Bench) -> Iterator[str]:
 
 def audit(bench: Bench) -> Iterator[str]:
     """Auditing 100,000 stored pictures in 50 classes: our whole command, and Datalab's search alone."""
-    collection = Collection(synthetic(bench, 100_000))
+    collection = Collection(synthetic(bench, SIZE))
     ids = indexing.entry_images(collection.view.snapshot.db)
     vectors = vectors_of(collection, ids)
     labels = misfiled((vectors @ vectors[:CLASSES].T).argmax(axis=1), 0)
@@ -88,7 +89,7 @@ def audit(bench: Bench) -> Iterator[str]:
 
 def export(bench: Bench) -> Iterator[str]:
     """Exporting a set of photos from a collection of 100,000, in each format."""
-    collection, files = Collection(synthetic(bench, 100_000)), sorted(photos(bench).glob("*.jpg"))
+    collection, files = Collection(synthetic(bench, SIZE)), sorted(photos(bench).glob("*.jpg"))
     ids = indexing.entry_images(collection.view.snapshot.db)[:10_000]
     for number, image in enumerate(ids):
         for path in (collection.files.original(image), collection.files.thumbnail(image)):
