@@ -53,7 +53,7 @@ def ip_literal(host: str) -> IPAddress | None:
 
 def is_loopback(host: str) -> bool:
     address = ip_literal(host)
-    return address.is_loopback if address else host == "localhost"
+    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
 
 
 def file_name(url: str) -> str:

@@ -10,7 +10,7 @@ from http import HTTPStatus
 
 from scrapy.http import Response
 
-from picsense.crawler.http.fetcher import REDIRECTED, Fetcher, referring
+from picsense.crawler.http.fetcher import REDIRECTED, Fetcher
 from picsense.crawler.http.headers import check_opt_outs, robots_directives, version_of
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
@@ -22,7 +22,6 @@ from picsense.storage.known import Known
 from picsense.storage.records import Download, Unchanged
 
 WAITING_DOWNLOADS = 1000  # enough that one slow host seldom holds up the others
-ACCEPT_PICTURES = {"Accept": "image/*,*/*;q=0.5", "Accept-Encoding": "identity"}
 _HOST = re.compile(r"https?://([^/:?#]*).*", re.DOTALL)
 
 
@@ -105,7 +104,7 @@ class Downloads:
         self, url: str, page: str | None, version: str | None, response: Response | None
     ) -> None:
         try:
-            response = response or await self._fetcher.get(url, ACCEPT_PICTURES | referring(page), version)
+            response = response or await self._fetcher.picture(url, page, version)
             self._output.write(self._record(url, response))
             self.taken += 1
         except Refusal as refusal:
@@ -127,7 +126,7 @@ class Downloads:
         if url in self._sizes:
             return None
         try:
-            response = await self._fetcher.get(url, ACCEPT_PICTURES | referring(page))
+            response = await self._fetcher.picture(url, page)
         except Refusal as refusal:
             # It may be the photo. As the winner it is named in `skipped`, and asked for again later.
             self._sizes[url] = sys.maxsize if refusal.may_pass else 0

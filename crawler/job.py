@@ -1,11 +1,17 @@
 """One source to read, and how. `python -m picsense.crawler` takes a job's JSON as its first line of input."""
 
+import os
+import re
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
+from pydantic_core import PydanticCustomError
 
+from picsense.crawler.services.licenses import LICENSE_CODES, license_code
 from picsense.storage.options import Options
+
+_CONTACT = re.compile(r"(?:https?://|[\w.+:-]+@)[!-'*-~]{1,200}", re.ASCII)
 
 
 class Scope(Options):
@@ -28,6 +34,29 @@ class Scope(Options):
     )
     label_column: str | None = Field(default=None, description="The column of labels, if it is not `label`.")
     searxng_url: str | None = Field(default=None, description="The address of your SearXNG instance.")
+    render: bool = Field(default=False, description="Read a site's pages in Chromium, with their scripts.")
+    contact: str | None = Field(
+        default_factory=lambda: os.environ.get("PICSENSE_CONTACT") or None,
+        validate_default=True,
+        description="Your e-mail or web address, for the user agent.",
+    )
+    licenses: list[str] = Field(default=[], description="Ask a search service only for these licences.")
+    safe_search: bool = Field(default=True, description="Ask a search service to leave out adult pictures.")
+
+    @field_validator("contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str | None) -> str | None:
+        if contact and not _CONTACT.fullmatch(contact):
+            raise PydanticCustomError("contact", "give an e-mail or web address, in ASCII with no spaces")
+        return contact
+
+    @field_validator("licenses")
+    @classmethod
+    def _are_open(cls, names: list[str]) -> list[str]:
+        codes = [license_code(name) for listed in names for name in listed.split(",")]
+        if None in codes:
+            raise PydanticCustomError("license", f"give some of {', '.join(LICENSE_CODES)}")
+        return list(filter(None, codes))
 
     @classmethod
     def checked(cls, **options: object) -> Self:

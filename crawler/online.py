@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from picsense.crawler.downloads import downloading
-from picsense.crawler.http.engine import run_crawl
+from picsense.crawler.http.engine import run_downloads, run_spider
 from picsense.crawler.http.fetcher import Fetcher
 from picsense.crawler.http.guard import Guard
 from picsense.crawler.job import Job
@@ -20,7 +20,7 @@ def read_site(job: Job, known: Known, output: Output) -> Outcome:
         async with downloading(job, known, output, fetcher) as downloads:
             return await SiteCrawl(job, known, output, fetcher, downloads).run()
 
-    return run_crawl(crawl, Guard(job.scope.allow_hosts, [job.source]))
+    return run_spider(crawl, Guard(job.scope.allow_hosts, [job.source]), job, output)
 
 
 def download_listed(job: Job, known: Known, output: Output, records: Iterable[Record]) -> Outcome:
@@ -45,4 +45,4 @@ def download_listed(job: Job, known: Known, output: Output, records: Iterable[Re
             )
         return Outcome(notes=outcome.notes + downloads.notes())
 
-    return run_crawl(crawl, Guard(job.scope.allow_hosts))
+    return run_downloads(crawl, Guard(job.scope.allow_hosts), job)

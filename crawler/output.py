@@ -1,7 +1,8 @@
 """Where a job's records and pictures go."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from picsense.crawler.addresses import without_credentials
 from picsense.storage.pictures import PictureFiles
@@ -30,6 +31,15 @@ class Output:
             record.url, record.reason = without_credentials(record.url), without_credentials(record.reason)
             self.skips[record.reason] += 1
         self._write(record)
+
+    @contextmanager
+    def diverted(self, write: Callable[[Record], None]) -> Iterator[Callable[[Record], None]]:
+        """For a while, records go there, and whoever gets them stores them with what this yields."""
+        store, self._write = self._write, write
+        try:
+            yield store
+        finally:
+            self._write = store
 
     def commonest_skip(self) -> str | None:
         return self.skips.most_common(1)[0][0] if self.skips else None

@@ -24,6 +24,10 @@ def read_source(job: Job) -> None:
             outcome = _read(job, known, output)
         except PicsenseError as error:
             outcome = Outcome(error=str(error))
+        if job.scope.licenses and not service_of(job.source):
+            outcome.notes.append(
+                f"`--license` is for search services, so {job.source} was not narrowed by it."
+            )
         output.write(outcome)
 
 

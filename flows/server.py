@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from picsense.crawler.http.proxies import proxy_variables
 from picsense.flows.home import Home
 from picsense.flows.processes import child_process
 from picsense.storage.errors import PicsenseError
@@ -77,7 +78,7 @@ def is_watched() -> bool:
 
 @contextmanager
 def _connected(quiet: bool) -> Iterator[None]:
-    with environment(NO_TELEMETRY | (QUIET if quiet else {})), ExitStack() as ours:
+    with environment(NO_TELEMETRY | proxy_variables() | (QUIET if quiet else {})), ExitStack() as ours:
         # Only Prefect can tell whether a profile names an API, and ours starts while it is imported.
         settings = {} if os.environ.get("PREFECT_API_URL") else ours.enter_context(_our_api())
         if users_api():
@@ -131,9 +132,7 @@ def client_settings(home: Home, api: str) -> dict[str, str]:
         "PREFECT_API_AUTH_STRING": home.password,
         "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
         "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
-        "no_proxy": ",".join(
-            filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), LOOPBACK])
-        ),
+        **proxy_variables(),
     }
 
 

@@ -61,6 +61,21 @@ def run(
         str | None, Option(metavar="NAME", help="The column of labels, if it is not `label`.")
     ] = None,
     searxng_url: Annotated[str | None, Option(metavar="URL", help="Your SearXNG instance.")] = None,
+    licenses: Annotated[
+        list[str] | None,
+        Option(
+            "--license", metavar="NAME", help="Ask a search service only for these, such as cc0,by,by-sa."
+        ),
+    ] = None,
+    safe_search: Annotated[
+        bool | None, Option(help="Ask a search service to leave out adult pictures (it does).")
+    ] = None,
+    contact: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Your e-mail or web address, for the user agent.")
+    ] = None,
+    render: Annotated[
+        bool | None, Option(help="Read a site's pages in Chromium, with their scripts.")
+    ] = None,
     dask: Annotated[
         str | None, Option(metavar="ADDRESS", help="Crawl and describe on this Dask cluster.")
     ] = None,
@@ -87,6 +102,10 @@ def run(
         labels=labels,
         label_column=label_column,
         searxng_url=searxng_url,
+        licenses=licenses,
+        safe_search=safe_search,
+        contact=contact,
+        render=render,
     )
     opened = open_collection(collection)
     summary = opened.run(

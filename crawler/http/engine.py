@@ -1,35 +1,36 @@
-"""Running a crawl inside Scrapy."""
+"""Running a crawl as a Scrapy spider, whose items are the source's records.
+
+Pictures go past the engine, and a plain list of them needs none: see `engine` in benchmarks/building.py.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any, Self
 
 from scrapy import Request, Spider
-from scrapy.crawler import AsyncCrawlerRunner
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.downloadermiddlewares.useragent import UserAgentMiddleware
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
 from scrapy.http import Response
+from scrapy.settings.default_settings import DOWNLOAD_HANDLERS_BASE
 
-from picsense.crawler.http.codings import MAX_BYTES
-from picsense.crawler.http.fetcher import Fetcher
+from picsense.crawler.http.fetcher import TRANSFERS, Fetcher
 from picsense.crawler.http.guard import Guard
-from picsense.crawler.http.handler import GuardedHandler
-from picsense.crawler.http.headers import AGENT
-from picsense.storage.records import Outcome
+from picsense.crawler.http.headers import AGENT, user_agent
+from picsense.crawler.http.transport import Ask, Transport
+from picsense.crawler.job import Job
+from picsense.crawler.output import Output
+from picsense.storage.records import Outcome, Record
 
 Crawl = Callable[[Fetcher], Awaitable[Outcome]]
 
-OTHER_SCHEMES = ("data", "file", "ftp", "ftps", "s3")
-# Each `_BASE` replaces Scrapy's own list, so there are no control ports and no cookies.
-SETTINGS: dict[str, Any] = {
-    "DOWNLOAD_HANDLERS": {"http": GuardedHandler, "https": GuardedHandler} | dict.fromkeys(OTHER_SCHEMES),
-    "DOWNLOADER_MIDDLEWARES_BASE": {UserAgentMiddleware: 500, HttpCompressionMiddleware: 590},
-    "EXTENSIONS_BASE": {},
-    "SPIDER_MIDDLEWARES_BASE": {},
-    "TWISTED_REACTOR_ENABLED": False,
-    "USER_AGENT": f"{AGENT}/1 (an image collector run by its user; obeys robots.txt)",
-    "DOWNLOAD_MAXSIZE": MAX_BYTES,
-}
+
+@dataclass
+class Records:
+    """An item: what the crawl has found since the last one."""
+
+    records: list[Record]
 
 
 class SourceSpider(Spider):
@@ -38,31 +39,96 @@ class SourceSpider(Spider):
     name = AGENT
     crawl: Crawl
     guard: Guard
+    transport: Transport
+    output: Output
     task: asyncio.Future[Outcome]
+    store: Callable[[Record], None]
+    fault: Exception | None = None
 
-    async def start(self) -> AsyncIterator[Any]:
-        self.task = asyncio.ensure_future(self.crawl(Fetcher(self._download, self.guard)))
-        await asyncio.wait([self.task])  # Scrapy would log an error and go on; the task keeps it for us
-        return
-        yield
+    async def start(self) -> AsyncIterator[Records]:
+        found: list[Record] = []
+        news = asyncio.Event()
 
-    async def _download(self, request: Request) -> Response:
-        """Past the downloader's own queues, which only repeat the fetcher's pacing and slow each request."""
-        downloader = self.crawler.engine.downloader
-        response = await downloader.middleware.download_async(
-            downloader.handlers.download_request_async, request
-        )
-        assert isinstance(response, Response)  # none of our middlewares makes a new request
-        return response
+        def find(record: Record) -> None:
+            found.append(record)
+            news.set()
+
+        with self.output.diverted(find) as self.store:
+            self.task = asyncio.ensure_future(
+                self.crawl(Fetcher(self.guard, self.transport.send, self._download))
+            )
+            self.task.add_done_callback(lambda _: news.set())
+            while found or not self.task.done():
+                await news.wait()
+                news.clear()
+                item, found = Records(found), []
+                yield item
+
+    async def _download(self, ask: Ask) -> Response:
+        request = Request(ask.url, method=ask.method, headers=dict(ask.headers), body=ask.body)
+        return await self.crawler.engine.download_async(request)
 
 
-def run_crawl(crawl: Crawl, guard: Guard) -> Outcome:
-    return asyncio.run(_run(crawl, guard))
+class GuardedHandler(BaseDownloadHandler):
+    async def download_request(self, request: Request) -> Response:
+        ask = Ask(request.url, dict(request.headers.to_tuple_list()), request.method, request.body or None)
+        assert isinstance(self.crawler.spider, SourceSpider)
+        return await self.crawler.spider.transport.send(ask)
 
 
-async def _run(crawl: Crawl, guard: Guard) -> Outcome:
-    runner = AsyncCrawlerRunner({**SETTINGS, "PICSENSE_GUARD": guard})
-    crawler = runner.create_crawler(SourceSpider)
-    await runner.crawl(crawler, crawl=crawl, guard=guard)
-    assert isinstance(crawler.spider, SourceSpider)
-    return crawler.spider.task.result()
+class StorePipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_item(self, item: Records) -> Records:
+        spider = self._crawler.spider
+        assert isinstance(spider, SourceSpider)
+        try:
+            for record in () if spider.fault else item.records:
+                spider.store(record)
+        except Exception as error:  # noqa: BLE001  Scrapy would log a full disk, and go on
+            spider.fault = error
+            spider.task.cancel()
+        return item
+
+
+SETTINGS: dict[str, Any] = {
+    "DOWNLOAD_HANDLERS": dict.fromkeys(DOWNLOAD_HANDLERS_BASE)
+    | {"http": GuardedHandler, "https": GuardedHandler},
+    "ITEM_PIPELINES": {StorePipeline: 0},
+    # The fetcher paces, retries and redirects. With none of Scrapy's lists, there are no control ports or cookies.
+    "DOWNLOADER_MIDDLEWARES_BASE": {},
+    "EXTENSIONS_BASE": {},
+    "SPIDER_MIDDLEWARES_BASE": {},
+    "CONCURRENT_REQUESTS": 0,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": TRANSFERS,
+    "DOWNLOAD_DELAY": 0,
+    "RESPONSE_MAX_ACTIVE_SIZE": 0,
+    "TWISTED_REACTOR_ENABLED": False,
+}
+
+
+def run_spider(crawl: Crawl, guard: Guard, job: Job, output: Output) -> Outcome:
+    async def run() -> Outcome:
+        async with aclosing(Transport(guard, user_agent(job.scope.contact))) as transport:
+            runner = AsyncCrawlerRunner(SETTINGS)
+            crawler = runner.create_crawler(SourceSpider)
+            await runner.crawl(crawler, crawl=crawl, guard=guard, transport=transport, output=output)
+        assert isinstance(crawler.spider, SourceSpider)
+        if crawler.spider.fault:
+            raise crawler.spider.fault
+        return crawler.spider.task.result()
+
+    return asyncio.run(run())
+
+
+def run_downloads(crawl: Crawl, guard: Guard, job: Job) -> Outcome:
+    async def run() -> Outcome:
+        async with aclosing(Transport(guard, user_agent(job.scope.contact))) as transport:
+            return await crawl(Fetcher(guard, transport.send, transport.send))
+
+    return asyncio.run(run())

@@ -1,5 +1,6 @@
 """The private-address guard: crawled content must not steer requests into the user's own network."""
 
+import asyncio
 import ipaddress
 import os
 import re
@@ -18,6 +19,10 @@ from picsense.storage.errors import PicsenseError
 _IPV4_CARRIERS = (ipaddress.ip_network("::ffff:0:0/96"), ipaddress.ip_network("64:ff9b::/96"))
 # Some resolvers read 2130706433 and 0x7f.1 as addresses. No real name ends in a number.
 _ENDS_IN_NUMBER = re.compile(r"(^|\.)(\d+|0x[\da-f]*)\.?$")
+_LOCAL_NAME = re.compile(
+    r"^[^.]*$|\.(?:arpa|corp|home|internal|intranet|lan|local|localdomain|localhost|private|svc)$"
+)
+LOOK_UP_SECONDS = 3.0
 
 
 def is_public(address: IPAddress) -> bool:
@@ -52,8 +57,13 @@ class Guard:
     def check_address(self, host: str, port: int, address: IPAddress) -> None:
         named = {(name, each) for name in (_spelling(host), str(address)) for each in (port, None)}
         if not (is_public(address) or named & self._allowed):
-            shown = f"[{host}]" if ":" in host else host
-            raise Refusal(f"private address: --allow-host {shown}:{port} would allow it")
+            raise _private(host, port)
+
+    def check_unresolved(self, host: str, port: int) -> None:
+        """For a name that only a proxy can look up: it must be of a kind that is public."""
+        name = _spelling(host)
+        if _LOCAL_NAME.search(name) and not {(name, port), (name, None)} & self._allowed:
+            raise _private(host, port)
 
 
 class GuardedResolver(ThreadedResolver):
@@ -71,6 +81,22 @@ class GuardedResolver(ThreadedResolver):
             for answer in answers:
                 self._guard.check_address(host, port, ipaddress.ip_address(answer["host"]))
         return answers
+
+    async def vet_for_proxy(self, origin: Origin) -> None:
+        """A proxy connects to whatever it is asked for. Behind one, outside names often do not resolve."""
+        _, host, port = origin
+        if ip_literal(host):  # judged already
+            return
+        try:
+            async with asyncio.timeout(LOOK_UP_SECONDS):
+                await self.resolve(host, port)
+        except OSError:
+            self._guard.check_unresolved(host, port)
+
+
+def _private(host: str, port: int) -> Refusal:
+    shown = f"[{host}]" if ":" in host else host
+    return Refusal(f"private address: --allow-host {shown}:{port} would allow it")
 
 
 def _spelling(host: str) -> str:

@@ -19,6 +19,11 @@ _AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
+def user_agent(contact: str | None) -> str:
+    about = filter(None, (contact, "an image collector run by its user", "obeys robots.txt"))
+    return f"{AGENT}/1 ({'; '.join(about)})"
+
+
 def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode(errors="replace").strip()
 

@@ -4,7 +4,7 @@ import re
 
 from picsense.storage.records import Skip
 
-_PASSING = re.compile(r"HTTP (?:5|429|408)|host busy|timed out|broke off")
+_PASSING = re.compile(r"HTTP (?:5|429|408)|host busy|timed out|broke off|proxy failed")
 
 
 class Refusal(Exception):  # noqa: N818

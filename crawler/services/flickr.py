@@ -7,6 +7,7 @@ from typing import Any
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.licenses import license_name
 from picsense.crawler.services.api import Api, Result, plain
+from picsense.crawler.services.licenses import license_code
 from picsense.crawler.sources import FLICKR_KEY
 from picsense.storage.errors import PicsenseError
 
@@ -14,6 +15,7 @@ ADDRESS = "https://api.flickr.com/services/rest/"
 SECONDS_APART = 1.0  # a key has 3,600 calls an hour
 PAGE_SIZE, PAGES = 500, 8  # a search gives its first 4,000 results at most
 SIZES = ("url_l", "url_c", "url_z", "url_m")  # 1024 pixels and down; a photo may lack the larger ones
+SAFE, RESTRICTED = 1, 3
 EXTRAS = ",".join(("description", "license", "owner_name", "tags", *SIZES))
 
 
@@ -21,6 +23,11 @@ async def results(api: Api, query: str) -> AsyncIterator[Result]:
     listed = (await _call(api, "flickr.photos.licenses.getInfo"))["licenses"]["license"]
     licenses = {str(one["id"]): _license(one) for one in listed}
     search = {"text": query, "sort": "relevance", "media": "photos", "per_page": PAGE_SIZE, "extras": EXTRAS}
+    search["safe_search"] = SAFE if api.scope.safe_search else RESTRICTED
+    if wanted := api.scope.licenses:
+        search["license"] = ",".join(
+            number for number, name in licenses.items() if license_code(name or "") in wanted
+        )
     for page in range(1, PAGES + 1):
         answer = (await _call(api, "flickr.photos.search", **search, page=page))["photos"]
         for photo in answer["photo"]:

@@ -2,17 +2,17 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from scrapy.http import HtmlResponse
 
 from picsense.crawler.addresses import is_web, origin_of, without_credentials
 from picsense.crawler.downloads import Downloads, downloading
-from picsense.crawler.http.engine import run_crawl
+from picsense.crawler.http.engine import run_spider
 from picsense.crawler.http.fetcher import Fetcher
 from picsense.crawler.http.guard import Guard
 from picsense.crawler.http.headers import check_opt_outs, robots_directives
+from picsense.crawler.http.pace import WIKIMEDIA
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
 from picsense.crawler.listed import listed_document
@@ -21,11 +21,12 @@ from picsense.crawler.pages.markup import PageRefused
 from picsense.crawler.pages.parse import parse_page
 from picsense.crawler.scope import EXCLUDED, admits
 from picsense.crawler.services import commons, flickr, openverse, searxng
-from picsense.crawler.services.api import Api, Result
+from picsense.crawler.services.api import NOT_ITS_JSON, Api, Result
+from picsense.crawler.services.licenses import license_code
 from picsense.crawler.site.reader import ACCEPT_PAGES
 from picsense.storage.errors import PicsenseError
 from picsense.storage.known import Known
-from picsense.storage.records import Appearance, Document, Outcome, Skip
+from picsense.storage.records import Appearance, Document, Outcome, Skip, Unchanged
 
 MODULES = {"commons": commons, "openverse": openverse, "flickr": flickr, "searxng": searxng}
 USUAL_RESULTS = 1000
@@ -39,7 +40,7 @@ def read_service(job: Job, known: Known, output: Output) -> Outcome:
         async with downloading(job, known, output, fetcher) as downloads:
             return await _Search(job, output, fetcher, downloads).run(address)
 
-    return run_crawl(crawl, Guard(job.scope.allow_hosts, [address]))
+    return run_spider(crawl, Guard(job.scope.allow_hosts, [address]), job, output)
 
 
 def _address(job: Job) -> str:
@@ -64,31 +65,31 @@ class _Search:
 
     async def run(self, address: str) -> Outcome:
         found: dict[str, Result] = {}
-        trouble = None
+        trouble, module = None, MODULES[self.service]
+        self.fetcher.connections = WIKIMEDIA.connections if module is commons else None
+        api = Api(self.fetcher, address, module.SECONDS_APART, self.job.scope)
         try:
-            async for result in self._results(address):
+            async for result in module.results(api, self.query):
                 found.setdefault(without_credentials(result.url), result)
                 if len(found) >= (self.job.scope.max_images or USUAL_RESULTS):
                     break
         except Refusal as refusal:
             trouble = str(refusal)
-        except KeyError, TypeError, AttributeError:
-            trouble = "bad response: it is not the service's JSON"
+        except KeyError, TypeError, AttributeError, ValueError:
+            trouble = NOT_ITS_JSON
         ranked = list(enumerate(found.items(), 1))
         for start in range(0, len(ranked), PAGES_AT_ONCE):
             batch = ranked[start : start + PAGES_AT_ONCE]
             await asyncio.gather(*(self._take(rank, url, result) for rank, (url, result) in batch))
-        with suppress(Refusal):  # the next query's process knows nothing of this one's pace
-            async with self.fetcher.pace(address).turn():
-                pass
+        await api.rest()  # the next query's process knows nothing of this one's pace
         if trouble:
             told = f"{self.job.source} stopped after {len(found):,} results ({trouble}); run it again later."
-            return Outcome(notes=[told]) if found else Outcome(error=told, worth_retrying=True)
-        return Outcome() if found else Outcome(error=f"{self.job.source} found nothing; try other words.")
-
-    def _results(self, address: str) -> AsyncIterator[Result]:
-        module = MODULES[self.service]
-        return module.results(Api(self.fetcher, address, module.SECONDS_APART), self.query)
+            self.output.write(Skip(self.job.source, f"the search broke off: {trouble}"))
+            return (
+                Outcome(notes=[told, *api.notes]) if found else Outcome(told, api.notes, worth_retrying=True)
+            )
+        self.output.write(Unchanged(self.job.source))  # which lifts an earlier run's skip
+        return Outcome(None if found else f"{self.job.source} found nothing; try other words.", api.notes)
 
     async def _take(self, rank: int, url: str, result: Result) -> None:
         if not admits(self.job.scope, url):
@@ -102,6 +103,11 @@ class _Search:
                 await self._add_page_text(document)
         except Refusal as refusal:
             self.output.write(refusal.skip(url))
+            return
+        if (wanted := self.job.scope.licenses) and license_code(picture.license or "") not in wanted:
+            self.output.write(
+                Skip(url, f"excluded: by --license, as its own is {picture.license or 'unknown'}")
+            )
             return
         self.output.write(document)
         await self.downloads.take(url, result.page)
@@ -124,7 +130,7 @@ class _Search:
         document.title += [start + at for at in page.title]
         document.body, document.date = [start + at for at in page.body], page.date
         for shown in page.appearances:
-            if picture.url in parsed.choices[shown.url]:
+            if picture.url in (*parsed.choices[shown.url], *parsed.rivals.get(shown.url, ())):
                 picture.license = shown.license
                 for name, block in shown.blocks.items():
                     picture.blocks[name] = picture.blocks.get(name, []) + [start + at for at in block]

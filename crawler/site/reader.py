@@ -82,7 +82,7 @@ class Reader:
             return Page(None, stored.links, stored.pictures)
         try:
             headers = ACCEPT_PAGES | referring(visit.referrer)
-            response = await self._fetcher.hop(url, headers, _validators(stored.version) if stored else None)
+            response = await self._fetcher.page(url, headers, _validators(stored.version) if stored else None)
             if stored and response.status == HTTPStatus.NOT_MODIFIED:
                 return _obeying(
                     robots_directives(response), url, Page(Unchanged(url), stored.links, stored.pictures)

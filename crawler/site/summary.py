@@ -15,6 +15,8 @@ MENDS = {
     "not loopback": "Unset it to crawl other hosts.",
     "private address": "Add that option if you trust the host.",
     "bad certificate": "If a private authority signed it, name that authority's file in SSL_CERT_FILE.",
+    "proxy failed": "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.",
+    "HTTP 407": "Give your proxy's variable its user name and password.",
     "HTTP 401": f"If the site needs a login, {ARCHIVE_IT}.",
     "HTTP 403": f"If the site needs a login, {ARCHIVE_IT}.",
 }

@@ -6,9 +6,11 @@ from contextlib import suppress
 import pytest
 
 from picsense.crawler.addresses import origin_of
-from picsense.crawler.http import handler
+from picsense.crawler.http import transport
 from picsense.crawler.http.guard import Guard, is_public
+from picsense.crawler.http.pace import WIKIMEDIA, limits_of
 from picsense.crawler.http.refusal import Refusal
+from picsense.storage.batches import BatchWriter
 from tests.samples import picture_bytes
 from tests.servers import scripted
 
@@ -38,6 +40,35 @@ def test_gives_up_on_a_host_that_asks_for_hours(server, fetch):
     assert server.paths.count("/a.png") == 1
 
 
+@pytest.mark.parametrize(("refused", "taken"), [(1, 5), (6, 0)])
+def test_one_long_429_costs_only_its_picture(server, crawl, refused, taken):
+    server.routes = {"/": "".join(f"<img src={number}.png>" for number in range(6))}
+    server.routes |= {
+        f"/{n}.png": (429, {"Retry-After": "600"}, b"") if n < refused else PICTURE for n in range(6)
+    }
+    crawled = crawl(f"{server.address}/")
+    assert (len(crawled.pictures), crawled.reason("0.png")) == (
+        taken,
+        "host busy: it asks for a wait of 600 s",
+    )
+
+
+def test_wikimedias_hosts_share_two_connections():
+    assert limits_of("upload.wikimedia.org") is limits_of("de.wikipedia.org") is WIKIMEDIA
+    assert (WIKIMEDIA.connections, limits_of("notwikimedia.org").connections) == (2, 4)
+
+
+def test_a_full_disk_ends_the_crawl(server, crawl, monkeypatch):
+    def fail(*_):
+        raise OSError("full")
+
+    server.routes = {"/": "<img src=a.png>", "/a.png": PICTURE}
+    monkeypatch.setattr(BatchWriter, "write", fail)
+    with pytest.raises(OSError, match="full") as caught:
+        crawl(f"{server.address}/")
+    assert any(entry.name == "run_spider" for entry in caught.traceback)
+
+
 def test_retries_a_broken_connection_a_few_times(server, fetch):
     assert fetch(lambda _: None).reason("a.png").startswith("unreachable")
     assert 3 <= server.paths.count("/a.png") <= 6
@@ -52,7 +83,7 @@ def test_a_body_that_drips_meets_a_deadline(fetch, monkeypatch):
                 request.wfile.write(b".")
                 time.sleep(0.05)
 
-    monkeypatch.setattr(handler, "DEADLINE_SECONDS", 1.0)
+    monkeypatch.setattr(transport, "DEADLINE_SECONDS", 1.0)
     assert fetch(drip).reason("a.png") == "timed out"
 
 

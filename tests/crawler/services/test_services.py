@@ -1,11 +1,14 @@
 """Each stand-in pages, caps and fails as its service's documentation or source says."""
 
 import json
+import time
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from picsense import PicsenseError
+from picsense.crawler.job import Scope
+from picsense.storage.errors import UsageError
 from tests.samples import picture_bytes
 
 KEY = "0123456789abcdef"
@@ -17,7 +20,7 @@ def commons(asked, urls):
     end = start + int(asked["gsrlimit"])
     assert end - start <= 50
     said = {
-        "ImageDescription": "A <i>big</i> cat",
+        "ImageDescription": "<style>a{top:0}</style>A <i>b</i>ig<p>cat<div style='display: none'>label QS:Len</div>",
         "Artist": "<a href=x>Zoo</a>",
         "LicenseShortName": "CC BY 2.0",
     }
@@ -33,7 +36,7 @@ def commons(asked, urls):
         for index, url in enumerate(urls[start:end], start + 1)
     ]
     onward = {"continue": {"gsroffset": end, "continue": "gsroffset||"}} if end < len(urls) else {}
-    return ({"query": {"pages": pages[::-1]}} if pages else {}) | onward
+    return ({"query": {"pages": pages[::-1]}} if pages else {}) | onward | {"batchcomplete": True}
 
 
 def openverse(asked, urls):
@@ -113,6 +116,75 @@ def test_pages_to_the_end_and_keeps_rank_page_author_and_licence(service, crawl,
     assert KEY not in repr((crawled.documents, crawled.skips, crawled.outcome))
 
 
+@pytest.mark.parametrize(
+    ("stand_in", "safe", "unsafe", "licensed"),
+    [
+        (commons, "", "", "haslicense%3Aattribution&"),
+        (openverse, "mature=false", "mature=true", "license=by&"),
+        (flickr, "safe_search=1", "safe_search=3", "license=4&"),
+        (searxng, "safesearch=2", "safesearch=0", ""),
+    ],
+)
+def test_asks_for_safe_results_and_the_wanted_licence(
+    service, server, crawl, stand_in, safe, unsafe, licensed
+):
+    def calls():
+        return " ".join(f"{path}&" for path in server.paths if path.startswith("/search"))
+
+    source, scope = f"{stand_in.__name__}:x", service(stand_in, 2)
+    assert len(crawl(source, licenses=["CC BY"], **scope).pictures) == 2
+    assert safe in calls() and licensed in calls()
+    crawled = crawl(source, licenses=["cc0,cc-by-sa"], safe_search=False, **scope)
+    assert unsafe in calls()
+    assert (crawled.pictures, crawled.reason("picture?1")) == (
+        {},
+        "excluded: by --license, as its own is CC BY 2.0",
+    )
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"licenses": ["free"]}, {"contact": "me"}, {"contact": "a@b.example\r\nX: y"}]
+)
+def test_a_wrong_licence_or_contact_is_refused(wrong):
+    with pytest.raises(UsageError, match="give"):
+        Scope.checked(**wrong)
+
+
+def test_commons_gets_a_contact_two_connections_and_no_original(service, server, crawl):
+    busy, most = [], []
+
+    def thumbnail(request):
+        busy.append(request)
+        time.sleep(0.03)
+        most.append(len(busy))
+        busy.remove(request)
+        return picture_bytes(request.path)
+
+    def small_files(asked, _):
+        answer = commons(asked, [f"{server.address}/commons/a/ab/{number}.jpg" for number in range(6)])
+        for page in answer["query"]["pages"]:
+            page["imageinfo"][0]["width"] = 960
+        return answer
+
+    service(small_files, 0)
+    server.routes |= {f"/commons/thumb/a/ab/{n}.jpg/500px-{n}.jpg": thumbnail for n in range(6)}
+    crawled = crawl("commons:x", contact="me@example.org")
+    assert (len(crawled.pictures), max(most), crawled.outcome.notes) == (6, 2, [])
+    assert all("(me@example.org;" in one.headers["User-Agent"] for one in server.requests)
+    assert "--contact" in crawl("commons:x").outcome.notes[0]
+
+
+def test_searxng_gets_what_its_limiter_wants_and_names_silent_engines(service, server, crawl):
+    scope = service(lambda *asked: searxng(*asked) | {"unresponsive_engines": [["bing", "timeout"]]}, 2)
+    assert "bing: timeout" in crawl("searxng:x", **scope).outcome.notes[0]
+    headers = server.requests[0].headers
+    assert (
+        headers["Accept-Language"]
+        and "text/html" in headers["Accept"]
+        and "gzip" in headers["Accept-Encoding"]
+    )
+
+
 def test_a_limit_saves_calls(service, server, crawl):
     assert len(crawl("commons:jaguar", max_images=60, **service(commons, 500)).pictures) == 60
     assert sum(path.startswith("/search") for path in server.paths) == 2
@@ -130,6 +202,14 @@ def test_a_searxng_result_gets_the_text_of_its_page(service, crawl):
         ("openverse:x", lambda *_: (429, {"Retry-After": "86000"}, b""), "host busy"),
         ("openverse:x", lambda *_: {"unexpected": 1}, "not the service's JSON"),
         ("flickr:x", lambda asked, urls: flickr(asked | {"api_key": ""}, urls), "Invalid API Key"),
+        ("commons:x", lambda *_: {"status": "maintenance"}, "not the service's JSON"),
+        ("commons:x", lambda *_: (200, {}, "<html><form>Sign in</form>"), "such as a login"),
+        ("openverse:x", lambda *_: {"detail": "Quota used up", "results": []}, "Quota used up"),
+        (
+            "searxng:x",
+            lambda *_: {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]},
+            "bing: CAPTCHA",
+        ),
         ("searxng:x", lambda *_: (403, {}, b""), "search.formats"),
     ],
 )
