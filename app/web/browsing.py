@@ -29,6 +29,13 @@ PICTURE_BODY = {"requestBody": {"content": {"image/*": {"schema": {"type": "stri
 
 router = APIRouter(prefix="/api", tags=["Browsing"])
 Count = Annotated[int, Query(ge=0, le=LARGEST_LIMIT)]
+ManyIds = Annotated[list[str], Body()]
+
+
+@dataclass(frozen=True)
+class Period:
+    period: str
+    images: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,9 @@ class Cell:
 
 
 @router.get("/search")
-def search(collection: Opened, q: str, limit: int = DEFAULT_LIMIT) -> SearchResult:
+def search(collection: Opened, q: str, limit: int = DEFAULT_LIMIT, senses: int | None = None) -> SearchResult:
     """The best matches, organised into senses, key phrases and visual groups."""
-    return collection.search(q, limit)
+    return collection.search(q, limit, senses)
 
 
 @router.get("/suggest")
@@ -128,6 +135,36 @@ async def similar_to_upload(collection: Opened, request: Request, count: int = 2
 def facets(collection: Opened) -> dict[str, list[FacetValue]]:
     """The commonest values of each filter."""
     return collection.facets()
+
+
+@router.post("/facets")
+def facets_among(collection: Opened, images: ManyIds | None = None) -> dict[str, list[FacetValue]]:
+    """The values of each filter that these images have, or any."""
+    return collection.facets(images)
+
+
+@router.post("/filtered")
+def filtered(collection: Opened, images: ManyIds, filters: Annotated[str, Body()]) -> list[str]:
+    """Those of the images that pass the filters."""
+    return collection.filtered(images, filters)
+
+
+@router.post("/timeline")
+def timeline(collection: Opened, images: ManyIds) -> list[Period]:
+    """The images of each year or, if they are all of one year, of each month."""
+    periods = sorted(year.value for year in collection.facets(images).get("date", []))
+    if len(periods) == 1:
+        months = _periods(collection, images, [f"{periods[0]}-{month:02}" for month in range(1, 13)])
+        if len({image for month in months for image in month.images}) == len(
+            collection.filtered(images, f"date:{periods[0]}")
+        ):
+            return months
+    return _periods(collection, images, periods)
+
+
+def _periods(collection: Opened, images: list[str], periods: list[str]) -> list[Period]:
+    found = (Period(period, collection.filtered(images, f"date:{period}")) for period in periods)
+    return [period for period in found if period.images]
 
 
 @router.get("/status")

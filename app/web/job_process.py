@@ -1,28 +1,39 @@
-"""One flow for the web app: `python -m picsense.web.job_process FOLDER JSON`. It prints one message."""
+"""One flow for the web app: `python -m picsense.web.job_process FOLDER CALL`, with a `Call` as JSON.
+
+It prints what the method returned as JSON, or else why it failed. Closing its input stops it, as Ctrl-C would.
+"""
 
 import json
 import os
+import signal
 import sys
-from typing import Any
+import time
+
+from pydantic_core import to_json
 
 from picsense.collection import Collection
-from picsense.flows.processes import when_parent_ends
-from picsense.storage.errors import PicsenseError
+from picsense.flows.processes import STOP_SECONDS, when_parent_ends
+from picsense.storage.errors import PicsenseError, is_interrupt
 
 
-def perform(collection: Collection, call: dict[str, Any]) -> str:
-    if "sources" in call:
-        run = collection.run(*call["sources"])
-        return " ".join([f"Images in the collection: {run.counts['images']:,}.", *run.notes])
-    export = collection.export(call["out"], **call["settings"])
-    return " ".join([f"Wrote {export.images:,} images to {export.folder}.", *export.notes])
+def interrupt() -> None:
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(STOP_SECONDS)
+    os._exit(1)
 
 
 if __name__ == "__main__":
-    when_parent_ends(lambda: os._exit(1))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts out deaf to it
     try:
-        message, code = perform(Collection(sys.argv[1]), json.loads(sys.argv[2])), 0
+        when_parent_ends(interrupt)
+        call = json.loads(sys.argv[2])
+        method = getattr(Collection(sys.argv[1]), call["method"])
+        output, code = to_json(method(*call["arguments"], **call["options"])), 0
     except PicsenseError as error:
-        message, code = str(error), 1
-    sys.stdout.buffer.write(message.encode(errors="replace"))
+        output, code = str(error).encode(errors="replace"), 1
+    except BaseException as error:
+        if not is_interrupt(error):
+            raise
+        output, code = b"", 1
+    sys.stdout.buffer.write(output)
     sys.exit(code)

@@ -3,6 +3,13 @@ import pytest
 
 from picsense.web.server import serving
 
+PHONE = {
+    "viewport": {"width": 390, "height": 800},
+    "is_mobile": True,
+    "has_touch": True,
+    "color_scheme": "dark",
+}
+
 
 @pytest.fixture
 def address(demo):
@@ -42,4 +49,4 @@ def open_page(browser):
 def patience():
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=15_000)

@@ -6,15 +6,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from picsense.web.server import serving
+from tests.app.web.conftest import PHONE
 from tests.samples import captioned_table, draw
 
 pytestmark = pytest.mark.browser
-PHONE = {
-    "viewport": {"width": 390, "height": 800},
-    "is_mobile": True,
-    "has_touch": True,
-    "color_scheme": "dark",
-}
 
 
 def test_hiclusters_three_states_have_addresses_and_back_works(open_page, address, demo):
@@ -30,7 +25,7 @@ def test_hiclusters_three_states_have_addresses_and_back_works(open_page, addres
     expect(page.locator(".album").first.locator("img")).to_have_count(4)
     page.locator(".looks a").first.click()
     typical = sense.phrases[0].groups[0].images[0]
-    expect(page.locator("h1")).to_have_text("Group 1")
+    expect(page.locator("h1")).to_have_text(sense.phrases[0].groups[0].label)
     page.reload()
     expect(page.locator(".tile").first).to_have_attribute("data-id", typical)
     page.go_back()
@@ -56,14 +51,6 @@ def test_empty_and_wrong_queries_say_what_to_do(open_page, address):
     expect(page.locator(".notice")).to_contain_text("add a )")
     assert all("400" in error for error in page.errors)
     page.errors.clear()
-
-
-def test_filters_write_the_query(open_page, address, demo):
-    page = open_page(f"{address}search?q=jaguar")
-    page.get_by_role("button", name="Shape").click()
-    page.get_by_role("link", name="Square").click()
-    expect(page.get_by_role("combobox")).to_have_value("jaguar shape:square")
-    expect(page.locator(".tile")).to_have_count(demo.search("jaguar shape:square").total)
 
 
 def test_a_topic_has_terms_a_network_groups_and_a_map(open_page, address, demo):
@@ -127,7 +114,14 @@ def test_the_panel_shows_duplicates_and_a_dropped_picture_finds_its_like(open_pa
 
 def test_ten_thousand_results_keep_few_tiles_in_the_page(open_page, address, demo):
     ids = [image.id for image in demo.images()]
-    result = {"query": "x", "total": 10_000, "images": (ids * 40)[:10_000], "senses": [], "other": []}
+    result = {
+        "query": "x",
+        "total": 10_000,
+        "images": (ids * 40)[:10_000],
+        "senses": [],
+        "other": [],
+        "mentions": [],
+    }
     page = open_page(address)
     page.route("**/api/search?*", lambda route: route.fulfill(json=result))
     page.goto(f"{address}search?q=x")
@@ -140,12 +134,12 @@ def test_adding_a_source_shows_progress_and_then_its_images(open_page, prefect, 
     draw(tmp_path / "in" / "otter.png", 0)
     (tmp_path / "in" / "broken.png").write_text("no picture")
     with serving(tmp_path / "new", port=0) as address:
-        page = open_page(f"{address}status")
+        page = open_page(address)
         expect(page.locator("h1")).to_have_text("This collection is empty")
         page.get_by_role("textbox", name="Source").fill(str(tmp_path / "in"))
         page.keyboard.press("Enter")
         expect(page.get_by_role("progressbar")).to_be_visible()
-        expect(page.locator(".job.done")).to_contain_text("collection: 1", timeout=120_000)
+        expect(page.locator(".job.done")).to_contain_text("collection has 1 image", timeout=120_000)
         page.get_by_role("link", name="Not a picture · 1").click()
         expect(page.get_by_text("broken.png")).to_be_visible()
 
@@ -162,7 +156,7 @@ def test_no_view_has_a_serious_accessibility_finding_or_spills_sideways(open_pag
         f"search?q=jaguar&image={images[0]}",
     ]
     page = open_page(address, **device)
-    for view in [*views, "set?name=cats&view=suggested", "sets", "status?reason=stop image"]:
+    for view in [*views, "set?name=cats&view=suggested", "sets", "audit", "status?reason=stop image"]:
         page.goto(address + view)
         page.wait_for_selector("dialog[open]" if "image=" in view else "main[aria-busy=false]")
         page.wait_for_function("() => getComputedStyle(document.querySelector('main')).opacity === '1'")

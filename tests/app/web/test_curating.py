@@ -14,6 +14,7 @@ def sense_of(demo, word):
 
 
 def test_from_a_search_to_a_licensed_dataset_of_cats(open_page, address, demo, prefect):
+    demo.sets["cats"].keep([])
     page = open_page(f"{address}search?q=jaguar")
     for verb, word in (("Keep", "cat"), ("Reject", "car")):
         page.locator(".sense", has_text=sense_of(demo, word)).hover()
@@ -34,6 +35,7 @@ def test_from_a_search_to_a_licensed_dataset_of_cats(open_page, address, demo, p
 
 
 def test_keys_mark_and_undo_and_suggestions_finish_the_job(open_page, address, demo):
+    demo.sets["My set"].keep([])
     page = open_page(f"{address}search?q=jaguar guitar")
     tiles = page.locator(".tile")
     for place, key, mark in ((0, "k", "keep"), (1, "k", "keep"), (2, "x", "reject"), (2, "u", "")):
@@ -59,7 +61,7 @@ def test_renaming_merging_and_banning(open_page, address, demo):
     page.keyboard.press("Enter")
     expect(page.locator(".sense")).to_have_count(2)
     expect(page.locator(".senses")).to_contain_text("fast things")
-    page.get_by_role("button", name="Undo").click()
+    page.locator(".toast").get_by_role("button", name="Undo").click()
     expect(page.locator(".sense")).to_have_count(3)
 
     page.get_by_role("button", name=f"Ban the phrase {car}").click()

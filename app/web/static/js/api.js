@@ -1,6 +1,7 @@
 // The JSON API, with recent answers remembered until the collection changes.
 
 import { to } from "./router.js";
+import { inAppTerms } from "./wording.js";
 
 const MOST_ANSWERS = 60;
 const answers = new Map();
@@ -14,21 +15,25 @@ async function request(address, options) {
     throw new Refusal("picsense does not answer; start it again with `picsense serve`.");
   });
   if (response.ok) return response.status === 204 ? null : response.json();
-  const body = await response.json().catch(() => ({}));
-  throw new Refusal(body.detail ?? `The server failed (${response.status}); its terminal says why.`);
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Refusal(detail ? inAppTerms(detail) : `The server failed (${response.status}); its terminal says why.`);
 }
 
 export const fresh = (path, values) => request(to(path, values));
 
-export function get(path, values) {
-  const address = to(path, values);
-  if (!answers.has(address)) {
+function remembered(key, ask) {
+  if (!answers.has(key)) {
     if (answers.size >= MOST_ANSWERS) answers.delete(answers.keys().next().value);
-    answers.set(address, request(address));
-    answers.get(address).catch(() => answers.delete(address));
+    answers.set(key, ask());
+    answers.get(key).catch(() => answers.delete(key));
   }
-  return answers.get(address);
+  return answers.get(key);
 }
+
+export const get = (path, values) => remembered(to(path, values), () => fresh(path, values));
+
+/** A question that is too long for an address. */
+export const inquire = (path, body) => remembered(path + JSON.stringify(body), () => send("POST", path, body));
 
 export function send(method, address, body) {
   if (body instanceof Blob) return request(address, { method, body });

@@ -1,83 +1,138 @@
-// Filter menus. They only write the query language's filters at the end of the query.
+// Filter menus, which write the query language's filters.
 
+import { inquire } from "./api.js";
 import { h } from "./dom.js";
-import { capitalised } from "./format.js";
+import { capitalised, number } from "./format.js";
 import { icon } from "./icons.js";
 import { menu } from "./menu.js";
 import { dot } from "./parts.js";
+import { roving } from "./roving.js";
 
-const LAST_FILTER = /(?:^|\s+)(-?(?:site|width|height|shape|colour|format|date|license|flag):(?:"[^"]*"|[^\s()"]+))$/;
-const year = new Date().getFullYear();
-const SIZES = [
-  ["Large, from 1200 px wide", "width:>=1200"],
-  ["Medium, from 600 px", "width:>=600"],
-  ["From 300 px", "width:>=300"],
-  ["Small, under 300 px", "width:<300"],
-];
-const DATES = [
-  ...[0, 1, 3, 5].map((ago) => [`Since ${year - ago}`, `date:>=${year - ago}`]),
-  ...[5, 10].map((ago) => [`Before ${year - ago}`, `date:<${year - ago}`]),
-];
+const TOKENS = /-?(?:[^\s()":]+|"[^"]*"):(?:[<>]?=?"[^"]*"|[^\s()"]+)|"[^"]*"|[()]|[^\s()"]+/g;
+const FILTER = /^-?([^\s:"]+|"[^"]*"):./;
+const ALIASES = { color: "colour", licence: "license" };
+const WITHOUT_MENU = ["height", "topic", "mentions"];
+const MOST_OPTIONS = 30;
+const WIDTHS = {
+  ">=1200": "From 1200 px wide",
+  ">=600": "From 600 px",
+  ">=300": "From 300 px",
+  "<300": "Under 300 px",
+};
 
-/** The query's words, and the filters after them that apply to all of it. */
-export function splitQuery(query) {
-  const filters = [];
-  let words = query.trim();
-  for (let match; (match = LAST_FILTER.exec(words)); ) {
-    const before = words.slice(0, match.index);
-    if (/(^|\s)(AND|NOT)$/.test(before) || hasOuterOr(before)) break;
-    filters.unshift(match[1]);
-    words = before;
-  }
-  return { words, filters };
+/** The server counts a picture under the largest width that it reaches, but the filters for smaller ones take it too. */
+function cumulativeWidths(values) {
+  let larger = 0;
+  return Object.keys(WIDTHS).flatMap((width) => {
+    const count = values.find(({ value }) => value === width)?.count;
+    larger += count ?? 0;
+    return count ? [{ value: width, count: width.startsWith("<") ? count : larger }] : [];
+  });
 }
 
-function hasOuterOr(words) {
+/** How each menu differs from one that is named for its filter and lists its values as they are. */
+const MENUS = {
+  width: { title: "Size", text: (value) => WIDTHS[value], arranged: cumulativeWidths },
+  date: { arranged: (values) => values.toSorted((one, other) => other.value - one.value) },
+  source: { text: (value) => value.replace(/^https?:\/\/|^\/.*\/(?=.)/, "") },
+  shape: { text: capitalised },
+  colour: { text: capitalised, lead: (value) => dot(`var(--${value})`) },
+  format: { text: (value) => value.toUpperCase() },
+  license: { title: "Licence", text: capitalised },
+  flag: { title: "Quality", text: (value) => `Not ${value}`, excludes: true },
+};
+
+function nameOf(token) {
+  const name = FILTER.exec(token)?.[1].toLowerCase();
+  return ALIASES[name] ?? name;
+}
+
+/** The tokens that lie outside all brackets, each with its place in the query. */
+function outerTokens(query) {
   let depth = 0;
-  for (const [token] of words.matchAll(/"[^"]*"|[()]|[^\s()"]+/g)) {
+  return [...query.matchAll(TOKENS)].filter(([token]) => {
     depth += (token === "(") - (token === ")");
-    if (token === "OR" && depth === 0) return true;
-  }
-  return false;
+    return depth === 0;
+  });
 }
 
-const joined = (words, filters) => [filters.length && hasOuterOr(words) ? `(${words})` : words, ...filters].join(" ").trim();
+const hasOuterOr = (query) => outerTokens(query).some(([token]) => token === "OR");
 
-const written = (name, value) => `${name}:${/[\s()]/.test(value) ? `"${value}"` : value}`;
+/** The filters of these names that apply to the whole query, wherever they stand, and the rest of it. */
+function splitQuery(query, names) {
+  const filters = [];
+  let words = query;
+  for (const { 0: token, index } of hasOuterOr(query) ? [] : outerTokens(query).reverse()) {
+    if (!names.some((name) => name.toLowerCase() === nameOf(token))) continue;
+    const [operators, negation] = /(?:(?<!\S)AND\s+)?((?<!\S)NOT\s+)?$/.exec(words.slice(0, index));
+    filters.unshift(negation ? `-${token}`.replace(/^--/, "") : token);
+    words = `${words.slice(0, index - operators.length)}${words.slice(index + token.length).trimStart()}`;
+  }
+  return { words: words.trim().replace(/^AND\s+/, ""), filters };
+}
 
-const nameOf = (filter) => filter.replace(/^-|:.*/g, "");
+export const withFilters = (words, filters) =>
+  [filters.length && hasOuterOr(words) ? `(${words})` : words, ...filters].join(" ").trim();
 
-export function filterBar(query, facets, addressOf) {
-  const { words, filters } = splitQuery(query);
-  const values = (name, label = capitalised) => facets[name].map(({ value }) => [label(value), written(name, value)]);
+const written = (name, value) => `${name}:${/[\s()|]/.test(value) ? `"${value}"` : value}`;
 
-  /** Options are `[text, filter, lead]`. Choosing one again takes it off; flags add up, the others replace. */
-  function chip(title, name, options) {
-    const own = filters.filter((filter) => nameOf(filter) === name);
-    const others = filters.filter((filter) => nameOf(filter) !== name);
-    if (!options.length && !own.length) return null;
-    const items = options.map(([text, filter, lead]) => {
+/**
+ * Menus of the values that the images of `query` have. `imagesOf(query)` gives any query's images, and
+ * `addressOf(query)` its address. A menu's counts leave out its own choice, so that it can be changed.
+ */
+export async function filterBar(query, imagesOf, addressOf) {
+  const facetsOf = async (text) => {
+    const images = await imagesOf(text);
+    return { total: images?.length, facets: await inquire("/api/facets", images) };
+  };
+  const shown = await facetsOf(query);
+  const names = [...new Set([...Object.keys(shown.facets), ...WITHOUT_MENU])];
+  const { words, filters } = splitQuery(query, names);
+
+  async function chip(name) {
+    const {
+      title = capitalised(name.replaceAll('"', "")),
+      text = String,
+      arranged = Array.from,
+      lead,
+      excludes,
+    } = MENUS[name] ?? {};
+    const own = filters.filter((filter) => nameOf(filter) === name.toLowerCase());
+    const others = filters.filter((filter) => !own.includes(filter));
+    const { total, facets } = own.length ? await facetsOf(withFilters(words, others)) : shown;
+    const values = arranged(facets[name] ?? []);
+    if (!own.length && values.every(({ count }) => count === total)) return null;
+    const options = values.slice(0, MOST_OPTIONS).map(({ value, count }) => {
+      const filter = (excludes ? "-" : "") + written(name, value);
       const chosen = own.includes(filter);
-      const staying = name === "flag" ? own.filter((flag) => flag !== filter) : [];
-      return { text, lead, chosen, href: addressOf(joined(words, [...others, ...staying, ...(chosen ? [] : [filter])])) };
+      const staying = excludes ? own.filter((other) => other !== filter) : [];
+      const href = addressOf(withFilters(words, [...others, ...staying, ...(chosen ? [] : [filter])]));
+      return {
+        filter,
+        text: text(value),
+        lead: lead?.(value),
+        note: (excludes ? "−" : "") + number(count),
+        chosen,
+        href,
+      };
     });
-    const shown = own.map((filter) => options.find((option) => option[1] === filter)?.[0] ?? filter).join(", ");
-    const opener = h(own.length ? "button.chip.on" : "button.chip", { type: "button" }, shown || title, icon("down"));
-    return menu(opener, [{ text: `Any ${title.toLowerCase()}`, href: addressOf(joined(words, others)), chosen: !own.length }, ...items]);
+    const label = own.map((filter) => options.find((option) => option.filter === filter)?.text ?? filter).join(", ");
+    const opener = h(
+      own.length ? "button.chip.on" : "button.chip",
+      { type: "button", title, "data-key": name },
+      h("bdi", label || title),
+      icon("down"),
+    );
+    const any = {
+      text: `Any ${title.toLowerCase()}`,
+      href: addressOf(withFilters(words, others)),
+      chosen: !own.length,
+    };
+    return menu(opener, [any, ...options]);
   }
 
-  const licences = values("license", String).filter(([name]) => name !== "unknown");
-  return h(
-    ".filters",
-    { role: "group", "aria-label": "Filters" },
-    chip("Site", "site", values("site", String)),
-    chip("Size", "width", SIZES),
-    chip("Shape", "shape", values("shape")),
-    chip("Colour", "colour", values("colour").map(([text, filter]) => [text, filter, dot(`var(--${text.toLowerCase()})`)])),
-    chip("Format", "format", values("format", (format) => format.toUpperCase())),
-    chip("Date", "date", DATES),
-    chip("Licence", "license", [["With a licence", "-license:unknown"], ...licences]),
-    chip("Quality", "flag", values("flag", (flag) => `Not ${flag}`).map(([text, filter]) => [text, `-${filter}`])),
-    filters.length > 0 && h("a.clear", { href: addressOf(words) }, "Clear"),
-  );
+  const chips = h(".chips", { "data-scrolls": "filters" }, await Promise.all(names.map(chip)));
+  const clear = filters.length > 0 && h("a.clear", { href: addressOf(words) }, "Clear");
+  const bar = h(".filters", { role: "toolbar", "aria-label": "Filters", "data-stay": true }, chips, clear);
+  return roving(bar, ".chip, .clear");
 }

@@ -26,7 +26,10 @@ function justify(cards, width) {
   for (let start = 0, top = 0, row = 0; start < cards.length; row++) {
     let end = start;
     let sum = 0;
-    while (end < cards.length && (end === start || (sum + aspect(cards[end]) / 2) * ideal < width - GAP * (end - start))) {
+    while (
+      end < cards.length &&
+      (end === start || (sum + aspect(cards[end]) / 2) * ideal < width - GAP * (end - start))
+    ) {
       sum += aspect(cards[end++]);
     }
     const filling = (width - GAP * (end - start - 1)) / sum;
@@ -102,7 +105,8 @@ class PictureGrid extends Widget {
     // Tiles that stay are never moved, which would take their focus.
     let previous = null;
     for (const place of wanted) {
-      if (!this.#tiles.has(place)) this.insertBefore(this.#create(place), previous ? previous.nextSibling : this.firstChild);
+      if (!this.#tiles.has(place))
+        this.insertBefore(this.#create(place), previous ? previous.nextSibling : this.firstChild);
       previous = this.#tiles.get(place);
     }
     if (this.#asked < this.ids.length && bottom + OVERSCAN > (this.#boxes.at(-1)?.top ?? 0)) this.loadMore();
@@ -139,7 +143,8 @@ class PictureGrid extends Widget {
 
   #steer(event) {
     const here = this.#boxes[this.#current];
-    const inRow = (row) => this.#boxes.findLastIndex((box) => box.row === row && box.left <= here.left + here.width / 2);
+    const inRow = (row) =>
+      this.#boxes.findLastIndex((box) => box.row === row && box.left <= here.left + here.width / 2);
     const target = {
       ArrowLeft: () => this.#current - 1,
       ArrowRight: () => this.#current + 1,

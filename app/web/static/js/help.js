@@ -20,6 +20,10 @@ const KEYS = [
 ];
 
 export function showHelp() {
-  const terms = (tag, rows) => h("dl.facts", rows.map(([term, meaning]) => [h("dt", h(tag, term)), h("dd", meaning)]));
+  const terms = (tag, rows) =>
+    h(
+      "dl.facts",
+      rows.map(([term, meaning]) => [h("dt", h(tag, term)), h("dd", meaning)]),
+    );
   sheet("Syntax and keys", terms("code", SYNTAX), h("hr"), terms("kbd", KEYS));
 }

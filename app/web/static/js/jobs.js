@@ -1,43 +1,122 @@
-// Running and finished jobs, kept up to date.
+// Starting and stopping jobs, and showing them as they are.
 
-import { Widget, fill, h } from "./dom.js";
-import { number } from "./format.js";
+import { send } from "./api.js";
+import { reportFailure } from "./changes.js";
+import { h } from "./dom.js";
+import { capitalised, counted, number } from "./format.js";
 import { icon } from "./icons.js";
-import { prose } from "./parts.js";
-import { pulse } from "./pulse.js";
+import { live } from "./live.js";
+import { button, prose } from "./parts.js";
+import { beat, isActive, pulse } from "./pulse.js";
+import { to } from "./router.js";
+import { inAppTerms, skipReason } from "./wording.js";
 
-/** All jobs, or only the one with this id. */
-export const jobList = (id) => Object.assign(new JobList(), { only: id });
+const VERBS = {
+  run: { doing: "Reading", done: "Read", failed: "Could not read" },
+  export: { doing: "Exporting", done: "Exported", failed: "Could not export" },
+  remove: { doing: "Removing", done: "Removed", failed: "Could not remove" },
+  lift_removals: { doing: "Allowing", done: "Allowed", failed: "Could not allow" },
+  find_duplicates: { doing: "Regrouping", done: "Regrouped", failed: "Could not regroup", all: "the duplicates" },
+};
+const PAUSES = { waiting: "Waiting for another run to finish", stopping: "Stopping" };
 
-function bar({ stage = "Starting", done = 0, total } = {}) {
-  const count = done ? `: ${number(done)}${total ? ` of ${number(total)}` : ""}` : "";
-  return [h("progress", { max: total, value: total && done, "aria-label": stage }), h("p.muted", stage + count)];
+export async function startJob(address, body) {
+  const job = await send("POST", address, body);
+  await beat();
+  return job;
 }
 
-function entry({ title, state, message, export: name }) {
-  const download = { href: `/api/exports/${encodeURIComponent(name)}.zip`, download: `${name}.zip` };
+/** The jobs that `isWanted`, the latest first, kept up to date. */
+export function jobList(isWanted) {
+  const list = live(
+    "pulse",
+    () => pulse.jobs.filter(isWanted).reverse(),
+    (jobs) => jobs.map(entry),
+  );
+  list.role = "status";
+  return list;
+}
+
+/** A run that was started elsewhere: in a terminal, or on a schedule. */
+export function foreignRun() {
+  const read = () => !pulse.jobs.some((job) => job.progress) && pulse.progress;
+  return live("pulse", read, (progress) => progress && h(".job", h("strong", "A run is under way"), bar(progress)));
+}
+
+export function downloadLink(name) {
+  const attributes = { href: `/api/exports/${encodeURIComponent(name)}.zip`, download: `${name}.zip` };
+  return h("a.button.primary", attributes, icon("download"), "Download");
+}
+
+const lastPart = (path) => path.split(/[/\\]/).at(-1);
+
+function title({ state, call, result }) {
+  const { doing, done, failed, all = "all sources" } = VERBS[call.method];
+  const stopped = `Stopped ${doing.toLowerCase()}`;
+  const isWhole = Object.values(result?.sources ?? {}).every((reading) => reading === "complete");
+  const verb = { done: isWhole ? done : "Read only part of", failed, stopped, lost: stopped }[state] ?? doing;
+  const subject = call.method === "export" ? lastPart(call.arguments[0]) : call.arguments.join(", ");
+  return `${verb} ${subject || all}`;
+}
+
+function bar({ stage, done = 0, total }) {
+  const count = done ? `: ${number(done)}${total ? ` of ${number(total)}` : ""}` : "";
+  return [
+    h("progress", { max: total, value: total && done, "aria-label": stage }),
+    h("p.muted", capitalised(stage) + count),
+  ];
+}
+
+function entry(job) {
+  const { id, state, call, progress, result, error } = job;
+  const stop = () => send("DELETE", `/api/jobs/${id}`).then(beat, reportFailure);
+  const pause = PAUSES[state] && { stage: PAUSES[state] };
   return h(
     `.job.${state}`,
-    h("strong", title),
-    state === "running" ? bar((!name && pulse.progress) || { stage: name ? "Writing" : "Starting" }) : h("p", prose(message)),
-    state === "done" && name && h("a.button.primary", download, icon("download"), "Download"),
+    { "data-id": id },
+    h("strong", title(job)),
+    isActive(job) && bar(pause ?? progress ?? { stage: call.method === "export" ? "Writing" : "Starting" }),
+    isActive(job) && state !== "stopping" && button("stop", "Stop", stop),
+    state === "lost" && h("p", "The server stopped before it had finished."),
+    error && h("p", prose(inAppTerms(error))),
+    state === "done" && OUTCOMES[call.method]?.(result),
   );
 }
 
-class JobList extends Widget {
-  appear(signal) {
-    this.role = "status";
-    let shown;
-    const draw = () => {
-      const jobs = pulse.jobs.filter(({ id }) => !this.only || id === this.only).reverse();
-      const foreign = !this.only && pulse.progress && !jobs.some((job) => job.state === "running" && !job.export);
-      const state = JSON.stringify([jobs, pulse.progress]);
-      if (state !== shown) fill(this, foreign && entry({ title: "A run is under way", state: "running" }), jobs.map(entry));
-      shown = state;
-    };
-    addEventListener("pulse", draw, { signal });
-    draw();
-  }
+export const noteList = (notes = []) => notes.map((note) => h("p", prose(inAppTerms(note))));
+
+export function skipChips(skipped, chosen) {
+  return Object.entries(skipped).map(([kind, count]) => {
+    const href = to("/status", { reason: kind === chosen ? null : kind });
+    return h(
+      kind === chosen ? "a.chip.on" : "a.chip",
+      { href, "data-key": kind },
+      `${skipReason(kind)} · ${number(count)}`,
+    );
+  });
 }
 
-customElements.define("job-list", JobList);
+const OUTCOMES = {
+  run: ({ counts, skipped, notes }) => [
+    h(
+      "p",
+      `The collection has ${counted(counts.images, "image")}, with ${counted(counts.duplicates, "duplicate")} set aside.`,
+    ),
+    Object.keys(skipped).length > 0 &&
+      h(
+        "p",
+        `Skipped: ${Object.entries(skipped)
+          .map(([kind, count]) => `${skipReason(kind).toLowerCase()} (${number(count)})`)
+          .join(", ")}.`,
+      ),
+    noteList(notes),
+    counts.images > 0 && h("a.button.primary", { href: "/" }, "See the pictures"),
+  ],
+  export: ({ folder, images, notes }) => [
+    h("p", `Wrote ${counted(images, "image")}.`),
+    noteList(notes),
+    downloadLink(lastPart(folder)),
+  ],
+  remove: (removed) => h("p", `${counted(removed, "image")} went.`),
+  lift_removals: () => h("p", "It comes back when its source is next read."),
+};

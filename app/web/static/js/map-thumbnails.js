@@ -45,7 +45,14 @@ async function crop(id, side) {
   const whole = await createImageBitmap(await (await fetch(pictureAddress(id))).blob());
   const short = Math.min(whole.width, whole.height);
   const resize = { resizeWidth: side, resizeHeight: side, resizeQuality: "medium" };
-  const square = await createImageBitmap(whole, (whole.width - short) / 2, (whole.height - short) / 2, short, short, resize);
+  const square = await createImageBitmap(
+    whole,
+    (whole.width - short) / 2,
+    (whole.height - short) / 2,
+    short,
+    short,
+    resize,
+  );
   whole.close();
   return square;
 }

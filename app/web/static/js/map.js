@@ -1,32 +1,41 @@
 // The zoomable map. The server gives each picture a cell; this draws the cells in view on a canvas.
 
-import { send } from "./api.js";
-import { Widget, h } from "./dom.js";
+import { inquire } from "./api.js";
+import { h, Widget } from "./dom.js";
 import { number } from "./format.js";
 import { Gestures } from "./gestures.js";
 import { MapThumbnails } from "./map-thumbnails.js";
 import { dot, iconButton } from "./parts.js";
-import { amended, go } from "./router.js";
+import { openImage, pageAddress } from "./router.js";
+import { roving } from "./roving.js";
 
 const MOST_PICTURES = 5000;
 const LARGEST_CELL = 320; // pixels
 const SMALLEST_PICTURED = 5;
+const SIGN_MARGIN = 4;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** Islands are `{label, colour, images, href}`. Past the limit, each shows the same share of its pictures. */
+/** Islands are `{colour, images}`, maybe with a `label` and its `href`. Past the limit, each shows the same share of its pictures. */
 export async function pictureMap(islands) {
   const total = islands.reduce((sum, island) => sum + island.images.length, 0);
   const share = Math.min(1, MOST_PICTURES / total);
   const asked = islands.map(({ images }) => images.slice(0, Math.ceil(images.length * share)));
-  const places = await send("POST", "/api/map", asked);
-  return new PictureMap(islands.map((island, place) => ({ ...island, cells: places[place] })).filter(({ cells }) => cells.length));
+  const places = await inquire("/api/map", asked);
+  return new PictureMap(
+    islands.map((island, place) => ({ ...island, cells: places[place] })).filter(({ cells }) => cells.length),
+  );
 }
 
 class PictureMap extends Widget {
-  #canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": "Map. Arrows move, plus and minus zoom, Enter opens the picture in the middle." });
+  #canvas = h("canvas", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Map. Arrows move, plus and minus zoom, Enter opens the picture in the middle.",
+  });
   #thumbnails = new MapThumbnails(() => this.#redraw());
   #view = { x: 0, y: 0, cell: 1 }; // the point in the middle, in cells, and a cell's size in pixels
   #smallestCell = 1;
+  #storageKey = `map ${pageAddress()}`;
   #frame = 0;
 
   constructor(islands) {
@@ -37,14 +46,19 @@ class PictureMap extends Widget {
     for (const island of islands) {
       const [xs, ys] = ["x", "y"].map((axis) => island.cells.map((cell) => cell[axis]));
       island.anchor = [(Math.min(...xs) + Math.max(...xs) + 1) / 2, Math.min(...ys)];
-      island.sign = h("a.sign", { href: island.href }, dot(island.colour), h("bdi", island.label), h("small", number(island.images.length)));
+      island.sign = h(
+        island.label ? "a.sign" : "span",
+        { href: island.href },
+        island.label && [dot(island.colour), h("bdi", island.label), h("small", number(island.images.length))],
+      );
     }
     const tools = [
-      iconButton("plus", "Zoom in", () => this.#zoom(1.6)),
-      iconButton("minus", "Zoom out", () => this.#zoom(1 / 1.6)),
+      iconButton("plus", "Zoom in", () => this.#zoom(1.6), { "data-repeats": true }),
+      iconButton("minus", "Zoom out", () => this.#zoom(1 / 1.6), { "data-repeats": true }),
       iconButton("fit", "Show all", () => this.#fit()),
     ];
     this.append(this.#canvas, ...islands.map((island) => island.sign), h(".map-tools", tools));
+    roving(this, ".sign");
   }
 
   appear(signal) {
@@ -57,10 +71,20 @@ class PictureMap extends Widget {
     new Gestures(this.#canvas, actions, signal);
     this.#canvas.addEventListener("keydown", (event) => this.#steer(event), { signal });
     signal.addEventListener("abort", () => this.#thumbnails.want([]));
-    this.whenResized(() => this.#fit(), signal);
+    this.whenResized(() => this.#resume(), signal);
+  }
+
+  /** The view in which the person left this map, which outlasts a resize and a reload. */
+  #resume() {
+    const left = JSON.parse(sessionStorage.getItem(this.#storageKey));
+    this.#fit();
+    if (!left) return;
+    this.#view = { ...left, cell: Math.max(left.cell, this.#smallestCell) };
+    this.#pan(0, 0);
   }
 
   #fit() {
+    sessionStorage.removeItem(this.#storageKey);
     const [columns, rows] = this.extent;
     this.#smallestCell = Math.min(120, (this.clientWidth - 32) / columns, (this.clientHeight - 72) / rows);
     this.#view = { x: columns / 2, y: rows / 2 - 12 / this.#smallestCell, cell: this.#smallestCell };
@@ -71,6 +95,7 @@ class PictureMap extends Widget {
     const view = this.#view;
     view.x = Math.max(0, Math.min(this.extent[0], view.x - right / view.cell));
     view.y = Math.max(0, Math.min(this.extent[1], view.y - down / view.cell));
+    sessionStorage.setItem(this.#storageKey, JSON.stringify(view));
     this.#redraw();
   }
 
@@ -90,7 +115,7 @@ class PictureMap extends Widget {
 
   #open(x, y) {
     const cell = this.#cellAt(x, y);
-    if (cell) go(amended({ image: cell.id }));
+    if (cell) openImage(cell.id);
   }
 
   #steer(event) {
@@ -127,11 +152,16 @@ class PictureMap extends Widget {
         pen.fillRect(left - rim, top - rim, size + 2 * rim, size + 2 * rim);
         seen.push({ id: cell.id, left, top });
       }
-      const [left, top] = onScreen(...island.anchor);
+      const [middle, top] = onScreen(...island.anchor);
+      const half = island.sign.offsetWidth / 2 + SIGN_MARGIN;
+      const left = middle < 0 || middle > width ? middle : Math.max(half, Math.min(width - half, middle));
       island.sign.style.translate = `calc(${Math.round(left)}px - 50%) calc(${Math.round(top - rim - 2)}px - 100%)`;
     }
     const pictured = size >= SMALLEST_PICTURED ? seen : [];
-    this.#thumbnails.want(pictured.map(({ id }) => id), size * devicePixelRatio);
+    this.#thumbnails.want(
+      pictured.map(({ id }) => id),
+      size * devicePixelRatio,
+    );
     for (const { id, left, top } of pictured) {
       const bitmap = this.#thumbnails.get(id);
       if (bitmap) pen.drawImage(bitmap, left + seam, top + seam, size - 2 * seam, size - 2 * seam);

@@ -1,70 +1,84 @@
-// The set that is being collected, and every change that can be undone.
+// The sets, held once. Whatever shows a mark or a count reads it here, on each "marks" event.
 
-import { forget, fresh, send } from "./api.js";
-import { refresh } from "./router.js";
-import { toast } from "./toast.js";
+import { fresh, send } from "./api.js";
+import { inTurn, reportFailure } from "./changes.js";
+import { ask, nameField } from "./dialog.js";
+import { params } from "./router.js";
 
-const FIRST_NAME = "My set";
-let verdicts = new Map();
-let queue = Promise.resolve(); // changes reach the server in the order in which they were made
+const NO_MARKS = { kept: [], rejected: [] };
+let sets = new Map();
+let chosen = localStorage.getItem("set");
+let shown = null;
+let verdicts = new Map(); // in the target
 
-export const sets = { all: [], active: localStorage.getItem("set") };
+export const allSets = () => [...sets.values()];
 
-export const activeSet = () => sets.all.find(({ name }) => name === sets.active);
+export const setNamed = (name) => sets.get(name);
 
-/** "keep" or "reject" if all these images have that mark. */
-export function verdictOf(ids) {
-  const first = verdicts.get(ids[0]);
-  return ids.every((id) => verdicts.get(id) === first) ? first : undefined;
+/** The set in the tray. */
+export const collectedSet = () => sets.get(chosen) ?? allSets()[0];
+
+/** Where marks go: to the set whose page is open, and on any other page to the one in the tray. */
+export const targetSet = () => sets.get(shown) ?? collectedSet();
+
+export function collect(name) {
+  chosen = name;
+  localStorage.setItem("set", name);
+  announce();
 }
 
-export function activate(name) {
-  sets.active = name;
-  if (name) localStorage.setItem("set", name);
-  const { kept = [], rejected = [] } = activeSet() ?? {};
+/** The page that is drawn says which set it shows, if any. */
+export function showSet(name) {
+  shown = name;
+  announce();
+}
+
+function announce() {
+  const { kept, rejected } = targetSet() ?? NO_MARKS;
   verdicts = new Map([...kept.map((id) => [id, "keep"]), ...rejected.map((id) => [id, "reject"])]);
   dispatchEvent(new Event("marks"));
 }
 
-export async function loadSets() {
-  const found = await fresh("/api/sets").catch(() => null);
-  if (!found) return;
-  sets.all = found;
-  activate(activeSet()?.name ?? sets.all[0]?.name);
-}
-
-function inTurn(change) {
-  queue = queue.then(change).catch((error) => toast(error.message));
-  return queue;
-}
-
-/** Giving images the mark that they have takes it off, unless `toggle` is false. */
-export const mark = (images, wanted, toggle = true) =>
+export const loadSets = () =>
   inTurn(async () => {
-    const verdict = toggle && verdictOf(images) === wanted ? "unmark" : wanted;
-    const marks = await send("POST", "/api/marks", { set: sets.active ?? FIRST_NAME, verdict, images });
-    sets.all = [...sets.all.filter(({ name }) => name !== marks.name), marks];
-    activate(marks.name);
+    sets = new Map((await fresh("/api/sets").catch(() => [])).map((set) => [set.name, set]));
+    announce();
   });
 
-export const undo = () =>
-  inTurn(async () => {
-    const undone = await send("POST", "/api/undo");
-    toast(undone ? `Undid: ${undone}` : "There is nothing to undo.");
-    await loadSets();
-    forget();
-    if (undone && !/^(Kept|Rejected|Unmarked)/.test(undone)) await refresh();
-  });
-
-/** A change to names, bans or sets, after which the page is drawn anew. */
-export async function edit(method, address, body, told, then = refresh) {
-  await send(method, address, body);
-  forget();
-  await loadSets();
-  await then();
-  setTimeout(() => toast(told, { text: "Undo", run: undo })); // once the form that asked for it has closed
+/** The share of these images that is kept, and that is rejected. */
+export function shares(ids) {
+  const share = (verdict) => ids.filter((id) => verdicts.get(id) === verdict).length / (ids.length || 1);
+  return { keep: share("keep"), reject: share("reject") };
 }
 
-export function startMarks() {
-  addEventListener("focus", () => inTurn(loadSets)); // another tab or a script may have made marks
+async function record(set, verdict, images) {
+  const marks = await send("POST", "/api/marks", { set, verdict, images });
+  sets.set(marks.name, marks);
+  announce();
+  return marks;
+}
+
+export const mark = (set, verdict, images) => inTurn(() => record(set, verdict, images));
+
+/** Asks for a new set's name, and collects into it. */
+export function askNewSet(proposal) {
+  return ask("New set", nameField(proposal), "Start collecting", async ({ name }) => {
+    if (sets.has(name.trim())) throw new Error(`There is a set named ${name.trim()} already; choose another name.`);
+    const made = await mark(name, "keep", []);
+    collect(made.name);
+    return made;
+  });
+}
+
+/** What pressing Keep or Reject does. Keeping spares the rejections among the images, and a second press unmarks. */
+export async function toggle(images, verdict, proposal = params().q) {
+  const name = (targetSet() ?? (await askNewSet(proposal)))?.name;
+  if (!name) return;
+  await inTurn(() => {
+    const [kept, rejected] = [new Set(sets.get(name).kept), new Set(sets.get(name).rejected)];
+    const unrejected = images.filter((id) => !rejected.has(id));
+    const meant = verdict === "keep" && unrejected.length ? unrejected : images;
+    const alreadySo = meant.every((id) => (verdict === "keep" ? kept : rejected).has(id));
+    return record(name, alreadySo ? "unmark" : verdict, meant);
+  }).catch(reportFailure);
 }

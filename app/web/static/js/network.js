@@ -24,9 +24,18 @@ export function termNetwork(terms, allEdges, [width, height], addressOf) {
   return svg(
     "svg.network",
     { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Term network" },
-    edges.map(({ a, b, weight }) => svg("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y, "stroke-width": 0.75 + (2.5 * weight) / thickest })),
+    edges.map(({ a, b, weight }) =>
+      svg("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y, "stroke-width": 0.75 + (2.5 * weight) / thickest }),
+    ),
     nodes.map(({ term, size, share, x, y, w, h }) => {
-      const pill = svg("rect", { x: x - w / 2, y: y - h / 2, width: w, height: h, rx: h / 2, style: { "--share": share } });
+      const pill = svg("rect", {
+        x: x - w / 2,
+        y: y - h / 2,
+        width: w,
+        height: h,
+        rx: h / 2,
+        style: { "--share": share },
+      });
       return svg("a", { href: addressOf(term) }, pill, svg("text", { x, y, "font-size": size }, term));
     }),
   );
@@ -34,9 +43,13 @@ export function termNetwork(terms, allEdges, [width, height], addressOf) {
 
 function strongest(nodes, edges) {
   const named = new Map(nodes.map((node) => [node.term, node]));
-  const known = edges.map(({ source, target, weight }) => ({ a: named.get(source), b: named.get(target), weight })).filter(({ a, b }) => a && b);
+  const known = edges
+    .map(({ source, target, weight }) => ({ a: named.get(source), b: named.get(target), weight }))
+    .filter(({ a, b }) => a && b);
   known.sort((one, other) => other.weight - one.weight);
-  const kept = new Set(nodes.flatMap((node) => known.filter(({ a, b }) => a === node || b === node).slice(0, EDGES_A_TERM)));
+  const kept = new Set(
+    nodes.flatMap((node) => known.filter(({ a, b }) => a === node || b === node).slice(0, EDGES_A_TERM)),
+  );
   return known.filter((edge) => kept.has(edge));
 }
 

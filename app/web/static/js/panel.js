@@ -1,49 +1,45 @@
-// One image, with all that is known of it.
+// The dialog that shows one image over a page, and walks through the page's others.
 
-import { Refusal, get, pictureAddress } from "./api.js";
+import { Refusal } from "./api.js";
 import { fill, h } from "./dom.js";
-import { bytes, dimensions } from "./format.js";
-import { icon } from "./icons.js";
-import { markButtons } from "./mark-buttons.js";
-import { iconButton, notice, outsideLink, section, thumbnail } from "./parts.js";
-import { amended, go, params, returnTo, to } from "./router.js";
+import { imageDetails } from "./image-details.js";
+import { iconButton, notice } from "./parts.js";
+import { keepingPlace } from "./place.js";
+import { closeImage, openImage, params } from "./router.js";
 
-const MOST_LINKS = 6;
-const MOST_REASONS = 4;
-const LONG_CAPTION = 90;
-const BLOCK_NAMES = {
-  label: "Its own caption or name",
-  heading: "A heading above it",
-  near: "Text beside it",
-  middle: "Text nearby",
-  far: "Text further off",
-  title: "The page's title",
-  page: "Elsewhere on the page",
-};
 let dialog = null;
-let neighbours = [];
-
-const close = () => returnTo(amended({ image: null }));
-
-const open = (id) => id && go(amended({ image: id }), { replace: true });
+let walked = []; // the images that the arrows lead through
+let linked = []; // those that the open image links to
 
 export async function showPanel(id, among) {
   if (!id) return hide();
-  const contents = await describe(id).catch((error) => {
-    if (error instanceof Refusal) return notice("warning", "That picture cannot be shown", error.message);
-    throw error;
+  const details = await imageDetails(id).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return { contents: notice("warning", "That picture cannot be shown", error.message), related: [] };
   });
   if (params().image !== id) return;
-  const place = among.indexOf(id);
-  neighbours = place < 0 ? [] : [among[place - 1], among[place + 1]];
-  const arrows = ["left", "right"].map((name, side) => {
-    return neighbours[side] && iconButton(name, side ? "Next" : "Previous", () => open(neighbours[side]), { "data-side": name });
-  });
-  dialog ??= document.body.appendChild(h("dialog.panel.markable", { "aria-label": "Image", tabindex: -1, oncancel, onkeydown }));
+  walked = [among, walked, linked].find((images) => images.includes(id)) ?? [id, ...details.related];
+  linked = details.related;
+  const arrow = (side, label, step) =>
+    neighbour(id, step) && iconButton(side, label, () => walk(step), { "data-side": side, "data-repeats": true });
+  const close = iconButton("cross", "Close", closeImage, { "data-side": "close" });
+  const redraw = () => fill(dialog, close, arrow("left", "Previous", -1), arrow("right", "Next", 1), details.contents);
+  dialog ??= document.body.appendChild(
+    h("dialog.panel.markable", { "aria-label": "Image", tabindex: -1, oncancel, onkeydown }),
+  );
+  if (dialog.dataset.id === id) return keepingPlace(dialog, redraw);
   dialog.dataset.id = id;
-  fill(dialog, iconButton("cross", "Close", close, { "data-side": "close" }), arrows, contents);
+  redraw();
   if (!dialog.open) dialog.showModal();
-  dialog.focus();
+  dialog.scrollTop = 0;
+  (dialog.querySelector(".about") ?? dialog).focus({ preventScroll: true }); // so that up and down scroll it
+}
+
+const neighbour = (id, step) => walked[walked.indexOf(id) + step];
+
+function walk(step) {
+  const next = neighbour(params().image, step);
+  if (next) openImage(next, { replace: true });
 }
 
 function hide() {
@@ -51,55 +47,16 @@ function hide() {
   const { id } = dialog.dataset;
   dialog.close();
   dialog.remove();
-  dialog = null;
-  document.querySelector("picture-grid")?.reveal(id);
+  [dialog, walked, linked] = [null, [], []];
+  for (const grid of document.querySelectorAll("picture-grid")) grid.reveal(id);
 }
 
 function oncancel(event) {
   event.preventDefault();
-  close();
+  closeImage();
 }
 
 function onkeydown(event) {
-  if (!event.altKey) open(neighbours[["ArrowLeft", "ArrowRight"].indexOf(event.key)]);
-}
-
-async function describe(id) {
-  const q = location.pathname === "/search" ? params().q : null;
-  const [{ image, duplicates, topics, reasons }, similar] = await Promise.all([get(`/api/images/${encodeURIComponent(id)}`, { q }), get(`/api/similar/${encodeURIComponent(id)}`, { count: 8 })]);
-  const facts = [
-    ["Size", `${dimensions(image)} · ${image.format.toUpperCase()} · ${bytes(image.bytes)}`],
-    ["Licence", outsideLink(image.license)],
-    ["Author", image.author],
-    ["Date", image.date],
-    ["Quality", image.flags.join(", ")],
-    ["Pages", links(image.pages)],
-    ["Address", links(image.urls)],
-  ].filter(([, value]) => value && value.length !== 0);
-  const strip = (ids, noun) => h(".strip", ids.map((other, place) => h("a", { href: amended({ image: other }) }, thumbnail(other, `${noun} ${place + 1}`))));
-  const stage = h("img", { src: pictureAddress(id, "large"), alt: image.caption || "The picture", style: { "--width": `${Math.max(image.width, 240)}px` } });
-  return [
-    h(".stage", stage),
-    h(
-      ".about",
-      h(image.caption.length > LONG_CAPTION ? "h2.long" : "h2", { dir: "auto" }, image.caption || "Untitled"),
-      h(".row", markButtons([id], "this picture"), h("a.button", { href: to("/similar", { to: id }) }, icon("looks"), "More like this"), h("a.button", { href: pictureAddress(id, "original") }, icon("download"), "Original")),
-      h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)])),
-      reasons.length > 0 && section("Why it matched", reasons.slice(0, MOST_REASONS).map(reason)),
-      topics.length > 0 && section("Topics", h(".row", topics.map((topic) => h("a.chip", { href: to("/topic", { id: topic.id }) }, topic.label)))),
-      duplicates.length > 0 && section("Duplicates", strip(duplicates, "Duplicate")),
-      similar.length > 0 && section("Similar", strip(similar.map((one) => one.id), "Similar picture")),
-    ),
-  ];
-}
-
-function links(addresses) {
-  const rest = addresses.length - MOST_LINKS;
-  return [...addresses.slice(0, MOST_LINKS).map(outsideLink), ...(rest > 0 ? [h("span.muted", `and ${rest} more`)] : [])];
-}
-
-function reason({ block, words, text }) {
-  const pattern = new RegExp(`(${words.map((word) => word.replace(/[^\p{L}\p{N}\p{M}]/gu, ".")).join("|")})`, "u");
-  const parts = text.split(pattern).map((part, place) => (place % 2 ? h("mark", part) : part));
-  return h("p.reason", h("small", BLOCK_NAMES[block]), h("span", { dir: "auto" }, parts));
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (step && !event.altKey && !event.defaultPrevented) walk(step);
 }

@@ -3,16 +3,30 @@
 import { pictureAddress } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { amended } from "./router.js";
+import { roving } from "./roving.js";
 
-export const thumbnail = (id, alt = "") => h("img", { loading: "lazy", decoding: "async", src: pictureAddress(id), alt });
+export const thumbnail = (id, alt = "") =>
+  h("img", { loading: "lazy", decoding: "async", src: pictureAddress(id), alt });
 
-export const collage = (ids) => h(".collage", { "data-count": ids.length }, ids.map((id) => thumbnail(id)));
+/** A link that opens the image panel. */
+export const imageLink = (id, ...contents) => h("a", { href: amended({ image: id }), "data-image": id }, contents);
+
+export const collage = (ids) =>
+  h(
+    ".collage",
+    { "data-count": ids.length },
+    ids.map((id) => thumbnail(id)),
+  );
 
 export function iconButton(name, label, onclick, attributes = {}) {
   return h("button.round", { type: "button", title: label, "aria-label": label, onclick, ...attributes }, icon(name));
 }
 
-export const button = (name, label, onclick) => h("button.button", { type: "button", onclick }, icon(name), h("span", label));
+export const button = (name, label, onclick) =>
+  h("button.button", { type: "button", onclick }, icon(name), h("span", label));
+
+export const primaryButton = (label, onclick) => h("button.button.primary", { type: "button", onclick }, label);
 
 /** Crawled addresses are links only if they are web addresses; `javascript:` and the rest stay text. */
 export function outsideLink(address) {
@@ -35,11 +49,11 @@ export function heading({ title, note, trail = [], colour }, ...actions) {
     "header.heading.markable",
     h(
       ".titles",
-      steps.length > 0 && h("nav.trail", { "aria-label": "Breadcrumb" }, steps),
+      steps.length > 0 && roving(h("nav.trail", { "aria-label": "Breadcrumb" }, steps), "a"),
       h("h1", colour && dot(colour), h("bdi", title)),
       note && h("p.muted", note),
     ),
-    h(".row", actions),
+    roving(h(".row", { role: "toolbar", "aria-label": "Actions" }, actions), ".tabs a, .button, .round"),
   );
 }
 
@@ -48,14 +62,29 @@ export const dot = (colour, title) => h("span.dot", { style: { background: colou
 /** Links to the views of one thing, each `[icon, text, address, is current]`. */
 export function tabs(...views) {
   const links = views.filter(Boolean).map(([name, text, href, current]) => {
-    return h("a", { href, "aria-current": current && "page" }, icon(name), text);
+    return h("a", { href, "aria-current": current && "page" }, name && icon(name), text);
   });
-  return h("nav.tabs", { "aria-label": "Views" }, links);
+  return h("nav.tabs", { "aria-label": "Views", "data-scrolls": "tabs" }, links);
 }
 
 export const section = (title, ...contents) => h("section", h("h2", title), contents);
 
 export function table(headers, rows) {
-  const body = rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))));
-  return h("table", h("thead", h("tr", headers.map((header) => h("th", header)))), h("tbody", body));
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      cells.map((cell) => h("td", cell)),
+    ),
+  );
+  return h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        headers.map((header) => h("th", header)),
+      ),
+    ),
+    h("tbody", body),
+  );
 }

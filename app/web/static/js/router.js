@@ -13,25 +13,37 @@ export function to(path, values = {}) {
 /** This page's address with some parameters changed; null drops one. */
 export const amended = (changes) => to(location.pathname, { ...params(), ...changes });
 
-export function go(address, { replace = false } = {}) {
-  const here = location.pathname + location.search;
-  if (replace || address === here) {
+/** The address of the page under the image panel. */
+export const pageAddress = () => amended({ image: null });
+
+/** With `stay`, the new view is another state of this one, and keeps its scroll, focus and typed text. */
+export function go(address, { replace = false, stay = false } = {}) {
+  if (replace || address === location.pathname + location.search) {
     history.replaceState(history.state, "", address);
   } else {
     rememberScroll();
-    history.pushState({ from: here }, "", address);
+    history.pushState({ scroll: stay ? scrollY : 0 }, "", address);
   }
+  return onChange({ stay });
+}
+
+/** History entries count the pictures that were opened over a page, so that closing can leave them all. */
+export function openImage(image, { replace = false } = {}) {
+  const depth = history.state?.depth ?? 0;
+  const cameByAddress = params().image && !depth;
+  if (replace || cameByAddress) return go(amended({ image }), { replace: true });
+  rememberScroll();
+  history.pushState({ ...history.state, depth: depth + 1 }, "", amended({ image }));
   return onChange();
 }
 
-/** Like `go`, but by Back if that leads there, so that closing a panel leaves no trail. */
-export function returnTo(address) {
-  if (history.state?.from === address) history.back();
-  else go(address, { replace: true });
+export function closeImage() {
+  if (history.state?.depth) history.go(-history.state.depth);
+  else go(pageAddress(), { replace: true });
 }
 
 /** Draw the current page again, after its data has changed. */
-export const refresh = () => onChange({ again: true });
+export const refresh = () => onChange?.({ again: true });
 
 export function startRouter(listener) {
   onChange = listener;
@@ -51,5 +63,6 @@ function followLink(event) {
   const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
   if (!link || modified || event.defaultPrevented || SERVED_ELSEWHERE.test(link.getAttribute("href"))) return;
   event.preventDefault();
-  go(link.getAttribute("href"));
+  if (link.dataset.image) openImage(link.dataset.image);
+  else go(link.getAttribute("href"), { stay: Boolean(link.closest("[data-stay]")) });
 }

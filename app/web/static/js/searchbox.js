@@ -6,6 +6,7 @@ import { showHelp } from "./help.js";
 import { icon } from "./icons.js";
 import { iconButton } from "./parts.js";
 import { go, to } from "./router.js";
+import { roving } from "./roving.js";
 import { choosePicture } from "./upload.js";
 
 const PAUSE_MS = 70;
@@ -38,9 +39,22 @@ export function focusSearch() {
   input.select();
 }
 
+/** The first visual group or, where the page has none, its first picture. */
+export function focusPictures() {
+  const first = (selector) => document.querySelector(`.columns :is(${selector})`);
+  (
+    first(".looks a, .album > a") ??
+    first(".tile > a, picture-map canvas, .finding[tabindex='0']") ??
+    first("main")
+  ).focus();
+}
+
 export function startSearchBox() {
-  const tools = [iconButton("picture", "Search by picture", choosePicture), iconButton("help", "Syntax and keys", showHelp)];
-  fill(form, icon("search"), input, tools, list);
+  const tools = [
+    iconButton("picture", "Search by picture", choosePicture),
+    iconButton("help", "Syntax and keys", showHelp),
+  ];
+  fill(form, icon("search"), input, roving(h(".search-tools", tools), "button"), list);
   input.addEventListener("input", () => {
     clearTimeout(timer);
     highlight(-1);
@@ -89,6 +103,7 @@ function steer(event) {
   if (event.key === "Escape") return list.hidden ? input.blur() : offer([]);
   if (!move || event.isComposing) return;
   event.preventDefault();
+  if (move > 0 && list.hidden) return focusPictures();
   const stops = list.children.length + 1; // one is what was typed
   highlight(((highlighted + 1 + move + stops) % stops) - 1);
 }

@@ -10,14 +10,29 @@ const UNCROPPED_BEYOND = 2.8; // a strip or a tower, which a crop would make unr
 export function tile(card, sense) {
   const title = card.caption || card.name || "Untitled";
   const extreme = Math.max(card.width / card.height, card.height / card.width) > UNCROPPED_BEYOND;
-  const facts = [card.caption && card.name && h("span", card.name), h("span.size", dimensions(card)), card.site && h("span", card.site)];
+  const facts = [
+    card.caption && card.name && h("span", card.name),
+    h("span.size", dimensions(card)),
+    card.site && h("span", card.site),
+  ];
   return h(
     ".tile.markable",
     { role: "listitem", "data-id": card.id },
     h(
       "a",
-      { href: amended({ image: card.id }), title: [card.caption, card.name, card.site].filter(Boolean).join("\n") },
-      h(extreme ? ".frame.whole" : ".frame", thumbnail(card.id), h(".flags", card.flags.map((flag) => h("span", flag)))),
+      {
+        href: amended({ image: card.id }),
+        "data-image": card.id,
+        title: [card.caption, card.name, card.site].filter(Boolean).join("\n"),
+      },
+      h(
+        extreme ? ".frame.whole" : ".frame",
+        thumbnail(card.id),
+        h(
+          ".flags",
+          card.flags.map((flag) => h("span", flag)),
+        ),
+      ),
       h(".caption", sense && dot(sense.colour, sense.label), h("span", { dir: "auto" }, title)),
       h(".facts-line", facts),
     ),

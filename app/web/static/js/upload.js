@@ -2,6 +2,7 @@
 
 import { Refusal, send } from "./api.js";
 import { h } from "./dom.js";
+import { pulse } from "./pulse.js";
 import { go, to } from "./router.js";
 
 const MOST_BYTES = 50e6; // the server's limit; checking here saves the upload
@@ -12,15 +13,16 @@ export function choosePicture() {
   h("input", { type: "file", accept: "image/*", onchange: (event) => searchBy(event.target.files[0]) }).click();
 }
 
-/** What looks like an upload. The answer is kept for this tab; the picture itself is stored nowhere. */
+/** What looks like an upload. The answer is kept for this tab and snapshot; the picture is stored nowhere. */
 export async function uploadResults(key, count) {
   const file = files.get(key);
-  if (!sessionStorage.getItem(key)) {
+  const answer = `upload ${key} ${pulse.snapshot}`;
+  if (!sessionStorage.getItem(answer)) {
     if (!file) throw new Refusal("That picture was not kept; drop it in again.");
     if (file.size > MOST_BYTES) throw new Refusal("That picture is over 50 MB; give a smaller copy.");
-    sessionStorage.setItem(key, JSON.stringify(await send("POST", to("/api/similar", { count }), file)));
+    sessionStorage.setItem(answer, JSON.stringify(await send("POST", to("/api/similar", { count }), file)));
   }
-  return { found: JSON.parse(sessionStorage.getItem(key)), file };
+  return { found: JSON.parse(sessionStorage.getItem(answer)), file };
 }
 
 export function acceptPictures() {

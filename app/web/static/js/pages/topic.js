@@ -2,37 +2,42 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { topicMenu } from "../editing.js";
 import { counted } from "../format.js";
-import { grid } from "../grid.js";
-import { findGroup, groupCards, namedGroups } from "../groups.js";
+import { gallery, narrowed, viewTabs } from "../gallery.js";
+import { findGroup, groupCards, groupedImages, groupIslands, groupView } from "../groups.js";
 import { markButtons } from "../mark-buttons.js";
 import { termNetwork } from "../network.js";
-import { heading, section, tabs } from "../parts.js";
+import { heading, section } from "../parts.js";
 import { to } from "../router.js";
-import { groupMap, groupView } from "./groups.js";
 
 const [LISTED_TERMS, DRAWN_TERMS] = [10, 20];
 
 export async function topicPage({ id = "0", group, view }) {
   const { topic, query, network } = await get(`/api/topics/${encodeURIComponent(id)}`);
-  const [grouping, topics] = await Promise.all([get("/api/groups", { q: query }), get("/api/topics")]);
+  const [grouping, topics, edits] = await Promise.all([
+    get("/api/groups", { q: query }),
+    get("/api/topics"),
+    get("/api/edits"),
+  ]);
   const address = (values) => to("/topic", { id, ...values });
   const trail = [["Topics", "/"]];
   const open = findGroup(grouping, group);
   if (open) return groupView(open, [...trail, [topic.label, address()]]);
 
-  const images = namedGroups(grouping).flatMap((one) => one.images);
-  const views = tabs(
-    ["looks", "Overview", address(), !view],
-    ["grid", "All", address({ view: "all" }), view === "all"],
-    ["map", "Map", address({ view: "map" }), view === "map"],
+  const { images, filters, count } = view
+    ? await narrowed(groupedImages(grouping))
+    : { images: groupedImages(grouping) };
+  const marks = markButtons(images, "this topic", { setName: topic.label });
+  const title = heading(
+    { title: topic.label, note: count ?? counted(topic.size, "image"), trail },
+    viewTabs("All", "Overview"),
+    marks,
+    topicMenu(topics, topic, edits),
   );
-  const title = heading({ title: topic.label, note: counted(topic.size, "image"), trail }, views, markButtons(images, "this topic"), topicMenu(topics, topic));
   const addressOf = (key) => address({ group: key });
-  const body = {
-    all: () => grid(images),
-    map: () => groupMap(grouping, addressOf),
-  }[view] ?? (() => [groupCards(grouping, addressOf), topic.terms.length > 0 && terms(topic, query, network)]);
-  return { title: topic.label, main: [title, await body()], images };
+  const body = view
+    ? [filters, await gallery(images, { islands: groupIslands(grouping, addressOf) })]
+    : [groupCards(grouping, addressOf), topic.terms.length > 0 && terms(topic, query, network)];
+  return { title: topic.label, main: [title, body], images };
 }
 
 function terms({ terms, parts }, query, network) {
@@ -42,5 +47,9 @@ function terms({ terms, parts }, query, network) {
     return h("li", h("a", { href: addressOf(term), style }, h("bdi", term), h("small", weight.toFixed(2))));
   });
   const size = innerWidth < 720 ? [360, 460] : [760, 340];
-  return h(".terms", section("Terms", h("ol.bars", bars)), section("Term network", termNetwork(terms.slice(0, DRAWN_TERMS), network, size, addressOf)));
+  return h(
+    ".terms",
+    section("Terms", h("ol.bars", bars)),
+    section("Term network", termNetwork(terms.slice(0, DRAWN_TERMS), network, size, addressOf)),
+  );
 }
