@@ -18,8 +18,8 @@ from picsense.crawler.job import Job, Scope
 from picsense.storage import ingest
 from picsense.storage.batches import read_batch, waiting_batches
 from picsense.storage.draft import open_draft
+from picsense.tasks.crawling import crawl
 from picsense.tasks.index.stages import CATALOGUE, INDEX, STOP_IMAGES
-from picsense.tasks.intake.crawling import crawl
 from picsense.tasks.stage import Work
 from picsense.tasks.text.words import split_words
 from picsense.tasks.visual.decode import THUMBNAIL_SIDE
