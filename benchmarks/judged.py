@@ -92,6 +92,12 @@ CALTECH_KINDS = {
     "guitar": "electric_guitar",
     "dinosaur": "brontosaurus",
     "weapon": "cannon revolver",
+    "animal": """Leopards ant brontosaurus butterfly crab crayfish crocodile dolphin garfield gerenuk hawksbill ibis
+        kangaroo okapi panda platypus rooster scorpion sea_horse starfish tick""",
+    "vehicle": "Motorbikes car_side ferry ketch",
+    "furniture": "windsor_chair",
+    "chair": "windsor_chair",
+    "plant": "joshua_tree sunflower",
     "Schmetterling": "butterfly",
     "tijeras": "scissors",
     "пирамида": "pyramid",
@@ -115,7 +121,18 @@ STAMPS = {
     "tool": "household/tools",
     "musical instrument": "hobbies/music",
     "road sign": "town/roadsigns",
+    "plant": "plants",
+    "clothes": "clothes",
+    "car": "vehicles/auto vehicles/race",
+    "Vogel": "animals/birds",
+    "фрукты": "food/fruit",
+    "fleurs": "plants/flowers",
+    "昆虫": "animals/insects",
 }
+STAMP_LANGUAGES = ("de", "fr", "ru", "ja")
+STAMPS_NEAR = {"plant": "food", "car": "vehicles"}
+# What stands about in snapshots, and is in no cut-out and no catalogue's photo.
+NOT_IN_STUDIOS = "sofa, dining table, television, bed, bookcase, bench, street lamp, диван, Bett"
 # No set shows these. The first are near to what some do.
 ABSENT = """walrus, rhinoceros, hovercraft, snowmobile, harpsichord, bagpipes, hyena, armadillo, sushi, jellyfish,
     dingo, ocelot, caracal, vicuña, bobsleigh, hydrofoil, maglev, aardvark, gnu, theremin, cassowary, samovar,
@@ -147,7 +164,8 @@ def judged_queries(name: str, rows: list[Row]) -> list[Judged]:
         return Judged(group, subject, text, np.arange(len(rows)), masks[0], masks[1] & ~masks[0])
 
     present = [one for one in JUDGES[name](query, rows) if one.wanted.any()]
-    absent = [query("absent", text, text, lambda row: False, _is_clutter) for text in _listed(ABSENT)]
+    lacking = _listed(ABSENT) + _listed(NOT_IN_STUDIOS) * (name in ("caltech101", "stamps"))
+    absent = [query("absent", text, text, lambda row: False, _is_clutter) for text in lacking]
     return [*present, *absent, *_of_one_kind(present)]
 
 
@@ -232,16 +250,17 @@ def _stamps(query: Maker, rows: list[Row]) -> Iterator[Judged]:
             "drawings",
             text,
             text,
-            lambda row, folder=folder: row["sublabel"].startswith(folder),
-            lambda row: row["label"] in ("seasonal", "military", "town"),
+            lambda row, folder=folder: row["sublabel"].startswith(tuple(folder.split())),
+            lambda row, text=text: row["label"] in ("seasonal", "military", "town", STAMPS_NEAR.get(text)),
         )
     short = [row for row in rows if re.fullmatch(r"An? [a-z]+( [a-z]+)?\.", row["text"])]
-    for row in short[::2]:
+    for number, row in enumerate(short):
         text = row["text"].split(maxsplit=1)[1].rstrip(".")
+        translated = row[f"text_{STAMP_LANGUAGES[number // 2 % len(STAMP_LANGUAGES)]}"].rstrip(".。")
         yield query(
-            "single pictures",
+            "single pictures, translated" if number % 2 else "single pictures",
             text,
-            text,
+            re.sub("^(Eine?|Une?) ", "", translated or text) if number % 2 else text,
             lambda other, text=text: re.search(rf"\b{text}\b", other["text"]),
             lambda other, text=text: text.split()[-1] in other["text"].lower(),
         )

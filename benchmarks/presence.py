@@ -18,15 +18,15 @@ from benchmarks.judged import JUDGES, Judged, judged_queries
 from benchmarks.labelled import Row, label_rows
 from picsense.tasks.models.siglip import PICTURES
 from picsense.tasks.tags.nearest import NearestTags
-from picsense.tasks.tags.presence import WEIGHTS_FILE, Evidence, Presence, concepts_of
-from picsense.tasks.vectors import Floats, Mask
+from picsense.tasks.tags.presence import WEIGHTS_FILE, Evidence, Presence, Reference, concepts_of
+from picsense.tasks.vectors import Floats, Mask, unit
 
 FOLDS = 4
 PENALTY = 0.03
 CUT = 0.38  # the best F1 lies at about half its own value (Lipton et al., 2014)
 THRESHOLD = 0.082  # the best single cosine for the first set
 # These groups are large only because they are easy to make.
-GROUP_WEIGHTS = {"single pictures": 0.3, "one kind": 0.5, "absent": 0.6}
+GROUP_WEIGHTS = {"single pictures": 0.3, "single pictures, translated": 0.2, "one kind": 0.5, "absent": 0.6}
 
 
 class Case(NamedTuple):
@@ -49,18 +49,18 @@ def embedded(folder: Path) -> tuple[list[Row], Floats]:
     )
 
 
-def read_cases(sets: dict[str, tuple[list[Row], Floats]], mean_picture: Floats) -> list[Case]:
+def read_cases(sets: dict[str, tuple[list[Row], Floats]], reference: Reference) -> list[Case]:
     cases = []
     for name, (rows, pictures) in sets.items():
         nearest = NearestTags.of(pictures)
         for query in judged_queries(name, rows):
             some = pictures[query.pictures], nearest[query.pictures]
-            senses = [Evidence.of(concept, *some, mean_picture) for concept in concepts_of(query.text)]
+            senses = [Evidence.of(concept, *some, reference) for concept in concepts_of(query.text)]
             cases.append(Case(name, query, senses))
     return cases
 
 
-def fit(cases: list[Case], mean_picture: Floats) -> Presence:
+def fit(cases: list[Case], reference: Reference) -> Presence:
     """A query with few right answers counts nearly as much as one with many."""
     features, wanted, weights = [], [], []
     for data, query, senses in cases:
@@ -77,7 +77,7 @@ def fit(cases: list[Case], mean_picture: Floats) -> Presence:
     model.fit((rows - centre) / scale, np.concatenate(wanted), np.concatenate(weights))
     slopes = model.coef_[0] / scale
     return Presence(
-        np.append(slopes, model.intercept_ - slopes @ centre - np.log(CUT / (1 - CUT))), mean_picture
+        np.append(slopes, model.intercept_ - slopes @ centre - np.log(CUT / (1 - CUT))), reference
     )
 
 
@@ -99,10 +99,15 @@ def figures(cases: list[Case], find: Callable[[Case], Mask]) -> dict[str, float]
 
 def main(data: Path) -> None:
     sets = {name: embedded(data / name) for name in JUDGES}
-    mean_picture = np.mean([pictures.mean(axis=0) for _, pictures in sets.values()], axis=0)
-    cases = read_cases(sets, mean_picture)
-    by_subject = [fit([case for case in cases if case.fold != fold], mean_picture) for fold in range(FOLDS)]
-    by_set = {name: fit([case for case in cases if case.data != name], mean_picture) for name in sets}
+    means = {name: pictures.mean(axis=0) for name, (_, pictures) in sets.items()}
+    mean, snapshots = (
+        np.mean(list(means.values()), axis=0),
+        unit(means["voc-objects"] + means["pascal-sentences"]),
+    )
+    reference = Reference(mean, snapshots * np.linalg.norm(mean) - mean)
+    cases = read_cases(sets, reference)
+    by_subject = [fit([case for case in cases if case.fold != fold], reference) for fold in range(FOLDS)]
+    by_set = {name: fit([case for case in cases if case.data != name], reference) for name in sets}
     columns = {
         "threshold": figures(
             cases, lambda case: np.max([one.cosine for one in case.senses], axis=0) > THRESHOLD
@@ -113,7 +118,9 @@ def main(data: Path) -> None:
     print(f"{f'{len(cases)} queries':32}", *(f"{name:>11}" for name in columns))
     for name in columns["threshold"]:
         print(f"{name:32}", *(f"{column[name]:11.3f}" for column in columns.values()))
-    np.savez(Path("tasks/tags") / WEIGHTS_FILE.name, **vars(fit(cases, mean_picture)))
+    np.savez(
+        Path("tasks/tags") / WEIGHTS_FILE.name, weights=fit(cases, reference).weights, **reference._asdict()
+    )
 
 
 if __name__ == "__main__":

@@ -47,10 +47,10 @@ class Pictures:
         model = presence()
         for own_cosines, own_odds, concepts in zip(cosines.T, odds.T, names, strict=True):
             for concept in concepts:
-                evidence = Evidence.of(concept, embeddings, nearest, model.mean_picture)
+                evidence = Evidence.of(concept, embeddings, nearest, model.reference)
                 np.maximum(own_cosines, evidence.cosine + evidence.narrower_cosine / 2, out=own_cosines)
                 np.maximum(own_odds, model.weigh(evidence), out=own_odds)
-        return cls(unit(embeddings - model.mean_picture), cosines, odds, refused)
+        return cls(unit(embeddings - model.reference.mean), cosines, odds, refused)
 
 
 @dataclass(eq=False)

@@ -53,6 +53,14 @@ class Concept:
         return self.embedding + self.sameness * known.embeddings[known.narrower(self.tag)].mean(axis=0)
 
 
+class Reference(NamedTuple):
+    """Pictures in general, as embeddings."""
+
+    mean: Floats
+    snapshots: Floats
+    """The direction in which everyday photos differ from the rest."""
+
+
 class Evidence(NamedTuple):
     """The model's features: one value a picture, or one for all."""
 
@@ -71,6 +79,8 @@ class Evidence(NamedTuple):
     sameness: float
     breadth: float
     incidental: float
+    incidental_scene: Floats
+    """A chair may stand unnoticed in a snapshot, but not in a map or a cut-out."""
     phrase: float
     familiarity: float
     """How like its tag the concept is."""
@@ -80,10 +90,12 @@ class Evidence(NamedTuple):
     """Its mean cosine with pictures in general."""
 
     @classmethod
-    def of(cls, concept: Concept, pictures: Floats, nearest: NearestTags, mean_picture: Floats) -> Self:
+    def of(cls, concept: Concept, pictures: Floats, nearest: NearestTags, reference: Reference) -> Self:
         known, sameness = vocabulary(), concept.sameness
         own = known.embeddings[concept.tag]
-        cosine, tag_cosine, mean_cosine = np.array([concept.embedding, own, known.mean]) @ pictures.T
+        directions = np.array([concept.embedding, own, known.mean, reference.snapshots])
+        cosine, tag_cosine, mean_cosine, scene = directions @ pictures.T
+        incidental = sameness * known.incidental[concept.tag]
         narrower = np.zeros(len(known), bool)
         narrower[known.narrower(concept.tag)] = True
         is_narrower = narrower[nearest.tags]
@@ -98,11 +110,12 @@ class Evidence(NamedTuple):
             mean_cosine=mean_cosine,
             sameness=sameness,
             breadth=sameness * np.log(narrower.sum()),
-            incidental=sameness * known.incidental[concept.tag],
+            incidental=incidental,
+            incidental_scene=incidental * scene,
             phrase=(1 - sameness) * concept.is_phrase,
             familiarity=float(unit(concept.embedding - known.mean) @ unit(own - known.mean)),
             vagueness=float(concept.embedding @ known.mean),
-            bias=float(concept.embedding @ mean_picture),
+            bias=float(concept.embedding @ reference.mean),
         )
 
     @property
@@ -114,11 +127,11 @@ class Evidence(NamedTuple):
 class Presence:
     weights: Floats
     """One for each field of `Evidence`, and the intercept."""
-    mean_picture: Floats
+    reference: Reference
 
     def odds(self, concept: Concept, pictures: Floats, nearest: NearestTags) -> Floats:
         """Log odds, which are over 0 for the pictures that show it."""
-        return self.weigh(Evidence.of(concept, pictures, nearest, self.mean_picture))
+        return self.weigh(Evidence.of(concept, pictures, nearest, self.reference))
 
     def weigh(self, evidence: Evidence) -> Floats:
         odds = sum(weight * values for weight, values in zip(self.weights, (*evidence, 1), strict=True))
@@ -127,7 +140,8 @@ class Presence:
 
 @cache
 def presence() -> Presence:
-    return Presence(**np.load(WEIGHTS_FILE))
+    stored = np.load(WEIGHTS_FILE)
+    return Presence(stored["weights"], Reference(stored["mean"], stored["snapshots"]))
 
 
 def concepts_of(text: str) -> list[Concept]:
