@@ -15,7 +15,7 @@ from picsense.tasks.search.query import with_mentions
 from picsense.view import View
 
 if TYPE_CHECKING:
-    from picsense.tasks.tags.proposals import Proposal
+    from picsense.tasks.classes.proposals import Proposal
 
 
 class SearchMethods:
@@ -64,7 +64,7 @@ class SearchMethods:
         The classes are `names`, or else the collection's labels. Labelled images serve as examples, so accepting
         proposals with `labels.assign`, and `refuse`, both improve the next call.
         """
-        from picsense.tasks.tags.proposals import propose
+        from picsense.tasks.classes.proposals import propose
 
         index = self.view.index
         among = index.shown if query is None else index.match(index.read(query)).found

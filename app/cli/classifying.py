@@ -8,7 +8,7 @@ from picsense.cli.common import CollectionOption, JsonOption, answer, counted, o
 from picsense.storage.errors import UsageError
 
 if TYPE_CHECKING:
-    from picsense.tasks.tags.proposals import Proposal
+    from picsense.tasks.classes.proposals import Proposal
 
 SHOWN_DOUBTS = 3
 

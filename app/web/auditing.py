@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from picsense.storage.families import Family
 from picsense.tasks.audit.report import Audit
-from picsense.tasks.tags.proposals import Proposal
+from picsense.tasks.classes.proposals import Proposal
 from picsense.web.context import Opened, Running
 from picsense.web.curating import Changed, apply_splits
 

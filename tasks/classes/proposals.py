@@ -8,9 +8,9 @@ import numpy as np
 from picsense.storage import catalogue, filters
 from picsense.storage.errors import UsageError
 from picsense.storage.journal import Journal
+from picsense.tasks.classes.named import NamedClasses, Pictures
 from picsense.tasks.curation.marks import by_family
 from picsense.tasks.search.matching import Index
-from picsense.tasks.tags.classes import NamedClasses, Pictures
 from picsense.tasks.tags.nearest import NearestTags
 from picsense.tasks.tags.presence import concepts_of
 from picsense.tasks.vectors import NOISE, Indices, Mask, spread, unit
