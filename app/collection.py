@@ -1,9 +1,7 @@
 """The Python API, which the CLI and the web app call too."""
 
 import os
-import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
@@ -31,9 +29,7 @@ from picsense.storage import catalogue, database, postings
 from picsense.storage.attempts import check_begun
 from picsense.storage.captures import captures_of
 from picsense.storage.errors import UnknownError, UsageError
-from picsense.storage.journal import Journal
-from picsense.storage.layout import Layout, default_folder
-from picsense.storage.pictures import PictureFiles
+from picsense.storage.layout import Layout
 from picsense.storage.samples import first_sample, samples_of
 from picsense.storage.topics import Topic, topic_edges, topics_of
 from picsense.tasks.choices import Features
@@ -42,34 +38,21 @@ from picsense.tasks.search import assistance
 from picsense.tasks.search.hierarchy import visual_groups
 from picsense.tasks.search.similar import embed_picture, similar_images
 from picsense.tasks.upgrade import upgrade
-from picsense.view import View
+from picsense.view import StrPath
 
 if TYPE_CHECKING:
     from picsense.tasks.intake.summary import RunSummary
-
-StrPath = str | os.PathLike[str]
 
 
 class Collection(DatasetMethods, DuplicateMethods, RemovalMethods, SearchMethods):
     """A collection's folder. It is safe to share between threads, and each call sees the latest snapshot."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
-        self.folder = Path(folder or default_folder()).expanduser().absolute()
-        self.files = PictureFiles(self.folder)
-        self.journal = Journal(self.folder)
+        super().__init__(folder)
         self.sets, self.edits, self.labels = Sets(self), Edits(self), Labels(self)
-        self._view: View | None = None
-        self._opening = threading.Lock()
 
     def __repr__(self) -> str:
         return f"Collection({str(self.folder)!r})"
-
-    @property
-    def view(self) -> View:
-        with self._opening:
-            if self._view is None or self._view.snapshot.folder != Layout(self.folder).published():
-                self._view = View(self.folder)
-            return self._view
 
     def run(
         self,

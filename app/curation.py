@@ -15,16 +15,16 @@ from picsense.tasks.curation.labels import AUDITED, assigned_labels
 from picsense.tasks.curation.marks import Marks, by_family, checked_name, families_of, overwriting, read_marks
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
 from picsense.tasks.search.query import Query
+from picsense.view import Viewer
 
 if TYPE_CHECKING:
-    from picsense.collection import Collection
     from picsense.tasks.curation.likeness import Suggestion
 
 Facts = dict[Address, bool | None]
 
 
 class _Curating:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Viewer) -> None:
         self._collection, self._journal = collection, collection.journal
 
     @property
@@ -39,7 +39,7 @@ class _Curating:
 class ImageSet(_Curating):
     """Keeping or rejecting its first images makes a set."""
 
-    def __init__(self, collection: Collection, name: str) -> None:
+    def __init__(self, collection: Viewer, name: str) -> None:
         super().__init__(collection)
         self.name = checked_name(name)
 
@@ -146,7 +146,8 @@ class Edits(_Curating):
     """Naming several senses or topics at once merges them."""
 
     def name_senses(self, query: str, labels: Sequence[str], name: str, limit: int = DEFAULT_LIMIT) -> int:
-        senses = {sense.label: sense.images for sense in self._collection.search(query, limit).senses}
+        _, found = edits.edited_search(self._collection.view.index, self._journal, self._read(query), limit)
+        senses = {sense.label: sense.images for sense in found}
         if not labels or set(labels) - senses.keys():
             raise UnknownError(f"Name senses by their labels, which are: {'; '.join(senses) or 'none'}.")
         name = _distinct(name, senses.keys() - labels)
@@ -158,7 +159,7 @@ class Edits(_Curating):
         )
 
     def name_topics(self, ids: Sequence[int], name: str) -> int:
-        topics = {topic.id: topic for topic in self._collection.topics(edits.WITNESSES)}
+        topics = {topic.id: topic for topic in edits.edited_topics(self._db, self._journal, edits.WITNESSES)}
         if not ids or set(ids) - topics.keys():
             raise UnknownError("Name topics by their ids; `picsense topics` lists them.")
         name = _distinct(name, {topic.label for topic in topics.values() if topic.id not in ids})

@@ -1,15 +1,14 @@
 """The methods of `Collection` that audit, make, list and query datasets."""
 
-import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from picsense.storage.errors import UsageError
 from picsense.storage.exported import Export, ExportLog
-from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout
 from picsense.tasks.curation.sql import query_result
+from picsense.view import StrPath, Viewer
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -20,19 +19,10 @@ if TYPE_CHECKING:
     from picsense.tasks.export.plan import ExportPlan
     from picsense.tasks.export.settings import ExportSettings
     from picsense.tasks.export.write import ExportSummary
-    from picsense.view import View
-
-StrPath = str | os.PathLike[str]
 
 
-class DatasetMethods:
-    folder: Path
-    journal: Journal
+class DatasetMethods(Viewer):
     _review: Review | None = None
-
-    @property
-    def view(self) -> View:
-        raise NotImplementedError
 
     def export(self, out: StrPath, manifest: StrPath | None = None, **settings: Any) -> ExportSummary:
         """Write a dataset or a gallery, or an earlier `manifest`'s again. Other keywords are `ExportSettings`'."""

@@ -1,15 +1,12 @@
 """A collection's methods for its near-duplicates."""
 
-from pathlib import Path
 from typing import get_args
 
 from picsense.notebook import Pictured, Rows
 from picsense.storage.errors import UsageError
 from picsense.storage.families import Family, applied_splits, journal_splits, read_families, record_split
-from picsense.storage.journal import Journal
-from picsense.storage.pictures import PictureFiles
 from picsense.tasks.choices import Strictness
-from picsense.view import View
+from picsense.view import Viewer
 
 
 class Families(list[Family], Pictured):
@@ -17,15 +14,7 @@ class Families(list[Family], Pictured):
         return ((family.id, family.images) for family in self)
 
 
-class DuplicateMethods:
-    folder: Path
-    files: PictureFiles
-    journal: Journal
-
-    @property
-    def view(self) -> View:
-        raise NotImplementedError
-
+class DuplicateMethods(Viewer):
     def duplicates(self) -> Families:
         """The families of near-duplicates, and of files with the same bytes, the largest first."""
         return Families(read_families(self.view.snapshot.db)).pictured(self.files)

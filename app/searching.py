@@ -5,27 +5,19 @@ from typing import TYPE_CHECKING
 
 from picsense.results import FacetValue, Listing, SearchResult
 from picsense.storage import catalogue, filters
-from picsense.storage.journal import Address, Journal
-from picsense.storage.pictures import PictureFiles
+from picsense.storage.journal import Address
 from picsense.tasks.curation.edits import edited_search
 from picsense.tasks.curation.marks import families_of
 from picsense.tasks.search import assistance
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
 from picsense.tasks.search.query import with_mentions
-from picsense.view import View
+from picsense.view import Viewer
 
 if TYPE_CHECKING:
     from picsense.tasks.classes.proposals import Proposal
 
 
-class SearchMethods:
-    files: PictureFiles
-    journal: Journal
-
-    @property
-    def view(self) -> View:
-        raise NotImplementedError
-
+class SearchMethods(Viewer):
     def search(
         self, query: str, limit: int = DEFAULT_LIMIT, senses: int | None = None, mentions: bool = False
     ) -> SearchResult:
