@@ -124,11 +124,7 @@ FIELDS = {
         "starts_with(plain_name(value) || ' ', plain_name($value) || ' ')",
         expected=r"unknown|public.domain|cc0.*|cc.by(.(nc|nd|sa))*(.\d.*)?",
     ),
-    "topic": Field(
-        "SELECT entry, topic::VARCHAR AS value FROM topic_images JOIN images ON id = image",
-        read=_topic,
-        listed=False,
-    ),
+    "topic": Field("SELECT entry, topic::VARCHAR AS value FROM topic_images", read=_topic, listed=False),
     "width": _pixels("width", WIDTHS),
     "height": _pixels("height"),
     "date": Field(
