@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from prefect import get_run_logger
 from prefect.states import Completed, State
-from prefect.utilities.annotations import quote
 
 from picsense.flows.queries import organise_queries
-from picsense.flows.steps import progress, publish_after, step
+from picsense.flows.steps import progress, publish_after, run_step
 from picsense.storage import ingest, removal
 from picsense.storage.draft import Draft
 from picsense.tasks.index.stages import CATALOGUE, INDEX, STOP_IMAGES
@@ -51,8 +51,9 @@ def organise(
     followed: set[UUID] = set()
     for stage in (stage for stage in STAGES if not (quick and stage.slow)):
         upstream = {makers[one].id: makers[one] for one in (*stage.inputs, *stage.after) if one in makers}
-        task = step(stage.name)(_run_stage)
-        state = task(quote(stage), draft, workers, wait_for=[*upstream.values()] or after, return_state=True)
+        state = run_step(
+            stage.name, "", partial(_run_stage, stage, draft, workers), [*upstream.values()] or after
+        )
         state.result()
         followed |= upstream.keys()
         makers |= dict.fromkeys(stage.outputs, state)

@@ -9,7 +9,7 @@ from prefect import get_run_logger
 from prefect.states import State
 from prefect.utilities.annotations import quote
 
-from picsense.flows.steps import progress, publish_after, step
+from picsense.flows.steps import progress, publish_after, run_step
 from picsense.storage.draft import Draft
 from picsense.storage.journal import Journal
 from picsense.storage.searches import saved_queries, sense_labels
@@ -74,8 +74,7 @@ def _tasks(query: str, after: list[State]) -> Steps:
     def as_task[**P, R](name: str, function: Callable[P, R]) -> Callable[P, R]:
         def call(*arguments: P.args, **keywords: P.kwargs) -> R:
             nonlocal after
-            task = step(name, query)(lambda: quote(function(*arguments, **keywords)))
-            after = [task(wait_for=after, return_state=True)]
+            after = [run_step(name, query, lambda: quote(function(*arguments, **keywords)), after)]
             if function is STEPS.bbc:
                 publish_after(*after)
             return cast(quote[R], after[0].result()).unquote()

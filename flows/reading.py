@@ -20,7 +20,7 @@ from picsense.crawler.addresses import is_web, origin_of
 from picsense.crawler.job import Job, Scope
 from picsense.crawler.local.table import TABLE_SUFFIXES
 from picsense.crawler.sources import FLICKR_KEY, service_of
-from picsense.flows.steps import progress, step
+from picsense.flows.steps import progress, run_step
 from picsense.flows.workers import Here
 from picsense.storage import sources
 from picsense.storage.batches import waiting_batches
@@ -79,10 +79,9 @@ def read_sources(
 
         tasks = []
         for crawl in filter(lambda crawl: crawl.ended, crawls):
-            take = step("take in", crawl.job.source)(lambda: take_in(crawl))  # noqa: B023
             # What a failed crawl did read is taken in too, so its edge is drawn from a state that blocks nothing.
             crawled = Completed(data=crawl.job.source, state_details=crawl.task.state_details)
-            tasks.append(take(wait_for=[crawled], return_state=True))
+            tasks.append(run_step("take in", crawl.job.source, partial(take_in, crawl), [crawled]))
             tasks[-1].result()
     return readings, tasks
 
@@ -149,9 +148,7 @@ def _crawl_in_turn(lane: Sequence[Crawl], under_way: list[Crawl], lease: Path, w
             crawl.outcome = Outcome(f"{source} was put off, as {service} is refusing; run it again later.")
             continue
         under_way.append(crawl)
-        # As a parameter, the crawl's pending state would count as an upstream task that is not ready.
-        task = step("crawl", source)(lambda: _crawl(crawl, lease, workers))  # noqa: B023
-        crawl.task = task(return_state=True)
+        crawl.task = run_step("crawl", source, partial(_crawl, crawl, lease, workers))
         under_way.remove(crawl)
         refusals = refusals + 1 if crawl.outcome.worth_retrying else 0
         if not crawl.ended:

@@ -1,6 +1,6 @@
 """What all our flows share: how a task is declared, how progress shows, and how a draft is opened."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -41,6 +41,11 @@ def step[**P, R](name: str, subject: str = "") -> Callable[[Callable[P, R]], Tas
         retry_delay_seconds=RETRY_SECONDS,
         retry_condition_fn=lambda task, run, state: isinstance(state.data, TransientError),
     )
+
+
+def run_step(name: str, subject: str, work: Callable[[], object], after: Sequence[State] = ()) -> State:
+    """Do the work as a task that follows others. Prefect never sees its arguments, which it would search and copy."""
+    return step(name, subject)(lambda: work())(wait_for=list(after), return_state=True)
 
 
 def titled(parameter: str | None, verb: str, without: str = "") -> Callable[[], str]:
@@ -100,6 +105,6 @@ def drafting(collection: Path, flow: str, parameters: Mapping[str, object]) -> I
         try:
             note.write("Starting", 0, None)
             yield draft
-            step("publish")(draft.publish)(wait_for=_ends.get())
+            run_step("publish", "", draft.publish, _ends.get()).result()
         finally:
             _note.reset(token)

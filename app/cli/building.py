@@ -1,6 +1,6 @@
 """The commands that change a collection."""
 
-from pathlib import Path
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -18,6 +18,7 @@ from picsense.cli.common import (
     open_collection,
     say,
 )
+from picsense.cli.serve import serving_from_first_snapshot
 
 if TYPE_CHECKING:
     from picsense.tasks.intake.summary import RunSummary
@@ -82,7 +83,9 @@ def run(
     accept_losses: Annotated[
         bool, Option("--accept-losses", help="Retire what is gone, even if it is most of a source or folder.")
     ] = False,
-    serve: Annotated[bool, Option("--serve", help="Open the web app afterwards.")] = False,
+    serve: Annotated[
+        bool, Option("--serve", help="Open the web app as soon as words can be searched.")
+    ] = False,
     collection: CollectionOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -108,22 +111,20 @@ def run(
         render=render,
     )
     opened = open_collection(collection)
-    summary = opened.run(
-        *sources or (),
-        queries=query or (),
-        features=features,
-        topics=topics,
-        seed=seed,
-        dask=dask,
-        min_support=min_support,
-        accept_losses=accept_losses,
-        **scope,
-    )
-    answer(summary, as_json, _show_summary)
-    if serve:
-        from picsense.tasks.intake.plan import checked
-
-        _serve(opened.folder, checked(sources or (), query or ())[1])
+    with serving_from_first_snapshot(opened.folder, sources or (), query or ()) if serve else nullcontext():
+        summary = opened.run(
+            *sources or (),
+            queries=query or (),
+            features=features,
+            topics=topics,
+            seed=seed,
+            dask=dask,
+            min_support=min_support,
+            accept_losses=accept_losses,
+            publish_early=serve,
+            **scope,
+        )
+        answer(summary, as_json, _show_summary)
 
 
 def demo(
@@ -143,13 +144,9 @@ def demo(
     with demo_source(opened) as source:
         answer(opened.run(source, queries=QUERIES, features=features), as_json, _show_summary)
         if serve:
-            _serve(opened.folder, list(QUERIES))
+            from picsense.web import server
 
-
-def _serve(folder: Path, queries: list[str]) -> None:
-    from picsense.web.server import serve
-
-    serve(folder, query=next(iter(queries), None))
+            server.serve(opened.folder, query=next(iter(QUERIES)))
 
 
 def _show_summary(summary: RunSummary) -> None:

@@ -1,7 +1,11 @@
 """The commands that keep running."""
 
 import signal
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -9,6 +13,7 @@ from typer import Option
 from picsense.cli.common import CollectionOption, JsonOption, answer, open_collection, say
 
 PREFECT_PORTS = range(4200, 4220)
+POLL_SECONDS = 0.1
 HostOption = Annotated[str, Option(help="The address to listen on. Beyond loopback, it needs --token.")]
 PortOption = Annotated[
     int | None, Option(min=0, max=65535, metavar="N", help="Else the first free port from 8765.")
@@ -30,6 +35,28 @@ def serve(
     from picsense.web import server
 
     server.serve(collection, host=host, port=port, token=token, browse=browse, as_json=as_json)
+
+
+@contextmanager
+def serving_from_first_snapshot(
+    folder: Path, sources: Sequence[str], queries: Sequence[str]
+) -> Iterator[None]:
+    """Serve beside the run in the block, and after it until Ctrl-C. The app opens on the run's first query."""
+    from picsense.storage.layout import Layout
+    from picsense.tasks.intake.plan import checked
+    from picsense.web import server
+
+    def announce_when_published(address: str) -> None:
+        while not Layout(folder).snapshots():
+            time.sleep(POLL_SECONDS)
+        server.announce(address, query)
+
+    query = next(iter(checked(sources, queries)[1]), None)
+    with server.serving(folder) as address:
+        threading.Thread(target=announce_when_published, args=(address,), daemon=True).start()
+        yield
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()
 
 
 def up(

@@ -6,6 +6,7 @@ from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 
+import httpx
 import pytest
 from PIL import Image
 from prefect import flow
@@ -14,8 +15,9 @@ from benchmarks.labelled import label_rows
 from picsense import Collection
 from picsense.flows.run import run
 from picsense.storage.database import value
+from picsense.tasks.models.registry import stored_models
 from tests.flows.prefect_records import task_graph
-from tests.processes import eventually
+from tests.processes import PICSENSE, eventually, started
 from tests.samples import captioned_table, draw, names, picture_bytes
 from tests.servers import serving_folder
 
@@ -151,3 +153,16 @@ def test_the_wheel_has_every_file(tmp_path):
         if "__pycache__" not in path.parts
     ]
     assert {f"{packages[name]}/{path.relative_to(root / name)}" for name, path in files} <= packed
+
+
+def test_run_serve_opens_the_collection_before_its_pictures_are_embedded(prefect, tmp_path):
+    table, collection = captioned_table(tmp_path, CAPTIONS), Collection(tmp_path / "c")
+    command = [*PICSENSE, "run", table, "-c", collection.folder, "--serve"]
+    with started(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        address = next(line for line in process.stderr if "picsense is at" in line).split()[3]
+        first = collection.view.snapshot.db
+        assert httpx.get(f"{address}api/search?q=jungle", timeout=60).json()["total"] == 12
+        assert stored_models(first) is None
+        assert process.stdout.readline().startswith("24 images")
+        assert stored_models(collection.view.snapshot.db)
+        assert httpx.get(f"{address}api/status", timeout=60).is_success
