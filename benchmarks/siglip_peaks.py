@@ -9,6 +9,7 @@ import csv
 import random
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -52,7 +53,7 @@ def main(data: Path, out: Path) -> None:
         pictures += [decode(path.read_bytes()).thumbnail for path in sample(table.parent)[:SAMPLES]]
         rows = chance.sample(list(csv.DictReader(table.open(encoding="utf-8"))), SAMPLES)
         texts += [row[column] for row in rows for column in row if column.startswith(("text", "label"))]
-    peaks = peaks_of(siglip.PICTURES, pictures) | peaks_of(siglip.TEXTS, texts)
+    peaks = peaks_of(replace(siglip.PICTURES, precision="float32"), pictures) | peaks_of(siglip.TEXTS, texts)
     np.savez_compressed(out, **peaks)
 
 

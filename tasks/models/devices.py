@@ -40,6 +40,15 @@ def best_provider() -> str:
     return CPU
 
 
+@cache
+def has_vnni() -> bool:
+    """Whether Numba compiles for AVX-512 VNNI here, which its own variables may forbid."""
+    from numba.core import codegen, config
+
+    features = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+    return "+avx512vnni" in features
+
+
 def _cuda_failure() -> str | None:
     """A provider is listed if it was compiled in, so only a session tells whether there is a card and a driver."""
     from onnx import parser

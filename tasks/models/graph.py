@@ -17,7 +17,8 @@ WEIGHT_RANGE = 64
 PAGE = 65_536  # bytes; constants this large lie in a file of their own, aligned so that it can be mapped
 ROWS_AT_ONCE = 8192
 
-Precision = Literal["int8", "float16", "float32"]
+Precision = Literal["int8", "vnni", "float16", "float32"]
+"""`vnni` is int8 too, but with all that it can left to the loops in the package of that name."""
 Array = NDArray[Any]
 Value = str | Array
 """The name of an earlier node's output, or a constant."""
@@ -32,7 +33,7 @@ class Graph:
     def __init__(self, checkpoint: Path, file: Path, precision: Precision) -> None:
         self.precision = precision
         self.float_type = TensorProto.FLOAT16 if precision == "float16" else TensorProto.FLOAT
-        self._checkpoint = checkpoint
+        self.folder, self._checkpoint = file.parent, checkpoint
         self._file, self._weights_file = file, file.with_suffix(".weights")
         self._weights_file.write_bytes(b"")
         self._nodes: list[Any] = []
@@ -54,7 +55,7 @@ class Graph:
 
     def linear(self, x: str, weight: Array, bias: Array, exact: bool = False) -> str:
         """A dense layer; an `exact` one is never quantised. `weight` is (outputs, inputs), as in checkpoints."""
-        if exact or self.precision != "int8":
+        if exact or self.precision.startswith("float"):
             return self.add("Add", self.add("MatMul", x, weight.T), bias)
         scales = np.maximum(np.abs(weight).max(axis=1) / WEIGHT_RANGE, np.finfo(np.float32).tiny)
         codes = np.rint(weight.T / scales).astype(np.int8)

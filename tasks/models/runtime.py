@@ -58,9 +58,13 @@ class OnnxModel[Item](ABC):
         """Where it runs. Only a model whose inputs are all of one size can fill a GPU's batches."""
         return CPU
 
+    @property
+    def fastest(self) -> Precision:
+        return "int8"
+
     def install(self, report: Report | None = None) -> Path:
         """The folder that holds the graph."""
-        precision = self.precision or ("float16" if self.provider == CUDA else "int8")
+        precision = self.precision or self.fastest
         name = f"{self.name}@{self.revision}--{type(self).__name__}--{precision}--v{GRAPH_VERSION}"
         return cached_folder(name, partial(self._convert, precision, report))
 

@@ -8,17 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.tasks.models.cache import Checkpoint
-from picsense.tasks.models.devices import best_provider
+from picsense.tasks.models.devices import CUDA, best_provider, has_vnni
 from picsense.tasks.models.runtime import OnnxModel
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from picsense.tasks.models.graph import Array, Graph
+    from picsense.tasks.models.graph import Array, Graph, Precision
+    from picsense.tasks.models.vnni.encoder import Layer
 
 CHECKPOINT = Checkpoint("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
 WIDTH, LAYERS, HEADS, EPSILON = 768, 12, 12, 1e-6
 SIDE, PATCH = 224, 16
+GRID = SIDE // PATCH
 MID_GREY = np.array(127.5)
 TOKENS, PAD, END = 64, 0, 1
 MAX_CHARACTERS = 16 * TOKENS  # spares the tokenizer text that would be cut anyway
@@ -36,23 +38,45 @@ class PictureTower(OnnxModel["Image"]):
     def provider(self) -> str:
         return best_provider()
 
-    def prepare(self, item: Image) -> NDArray[np.uint8]:
+    @property
+    def fastest(self) -> Precision:
+        return "float16" if self.provider == CUDA else "vnni" if has_vnni() else "int8"
+
+    def prepare(self, item: Image) -> NDArray[Any]:
         from PIL.Image import Resampling
 
-        return np.asarray(item.convert("RGB").resize((SIDE, SIDE), Resampling.BILINEAR))
+        pixels = np.asarray(item.convert("RGB").resize((SIDE, SIDE), Resampling.BILINEAR))
+        if (self.precision or self.fastest) != "vnni":
+            return pixels
+        from picsense.tasks.models.vnni.encoder import encode, load_layers
+
+        patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(GRID**2, -1)
+        return encode(patches / np.float32(MID_GREY) - 1, load_layers(self.install()), HEADS, EPSILON)
 
     def build(self, graph: Graph) -> None:
-        """RGB bytes in; the attention head's pooling of the patches out."""
-        layers, grid = Layers(graph), SIDE // PATCH
-        x = graph.add("Reshape", "input", np.array([-1, grid, PATCH, grid, PATCH * 3]))
-        x = graph.add("Transpose", x, perm=[0, 1, 3, 2, 4])
-        x = graph.add("Cast", graph.add("Reshape", x, np.array([0, grid**2, -1])), to=graph.float_type)
+        """RGB bytes in; the attention head's pooling of the patches out.
+
+        With VNNI, `prepare` runs the layers, and only the pooling is left to the graph.
+        """
+        layers = Layers(graph)
         kernel, bias = graph.layer("vision_model.embeddings.patch_embedding")
         kernel = kernel.transpose(0, 2, 3, 1).reshape(WIDTH, -1)
+        positions = graph.weight("vision_model.embeddings.position_embedding.weight")
+        blocks = [f"vision_model.encoder.layers.{number}" for number in range(LAYERS)]
+        if graph.precision == "vnni":
+            from picsense.tasks.models.vnni.encoder import save_layers
+
+            stem: Layer = {"patches": (kernel.T.copy(), bias + positions)}
+            save_layers(graph.folder, [stem, *map(layers.packed_block, blocks)])
+            graph.save(np.float32, [GRID**2, WIDTH], layers.pooled("input", "vision_model"))
+            return
+        x = graph.add("Reshape", "input", np.array([-1, GRID, PATCH, GRID, PATCH * 3]))
+        x = graph.add("Transpose", x, perm=[0, 1, 3, 2, 4])
+        x = graph.add("Cast", graph.add("Reshape", x, np.array([0, GRID**2, -1])), to=graph.float_type)
         x = graph.linear(graph.add("Div", graph.add("Sub", x, MID_GREY), MID_GREY), kernel, bias, exact=True)
-        x = graph.add("Add", x, graph.weight("vision_model.embeddings.position_embedding.weight"))
-        for number in range(LAYERS):
-            x = layers.block(x, f"vision_model.encoder.layers.{number}")
+        x = graph.add("Add", x, positions)
+        for name in blocks:
+            x = layers.block(x, name)
         graph.save(np.uint8, [SIDE, SIDE, 3], layers.pooled(x, "vision_model"))
 
 
@@ -112,6 +136,30 @@ class Layers:
         wide = graph.add("Gelu", self._linear(normed, f"{name}.mlp.fc1", gain), approximate="tanh")
         wide, gain = self._smoothed(wide, f"{name}.mlp.fc2")
         return graph.add("Add", x, self._linear(wide, f"{name}.mlp.fc2", gain))
+
+    def packed_block(self, name: str) -> Layer:
+        """The same layer's weights, as the VNNI encoder takes them."""
+        from picsense.tasks.models.vnni.layers import packed
+
+        def layer(part: str) -> tuple[Array, Array]:
+            return self.graph.layer(f"{name}.{part}")
+
+        def smoothed(weight: Array, bias: Array, gain: Array) -> tuple[Array, Array]:
+            return packed(weight * gain, bias)
+
+        first, second, wide = (self.gain(f"{name}.{n}") for n in ("layer_norm1", "layer_norm2", "mlp.fc2"))
+        query, key, value = (layer(f"self_attn.{n}_proj") for n in "qkv")
+        scaled = (one / (WIDTH / HEADS) ** 0.5 for one in query)
+        weight, bias = map(np.concatenate, zip(scaled, key, value, strict=True))
+        return {
+            "norm1": tuple(one / first for one in layer("layer_norm1")),
+            "qkv": smoothed(weight, bias, first),
+            "out": packed(*layer("self_attn.out_proj")),
+            "norm2": tuple(one / second for one in layer("layer_norm2")),
+            "fc1": smoothed(*layer("mlp.fc1"), second),
+            "gelu": (1 / wide,),
+            "fc2": smoothed(*layer("mlp.fc2"), wide),
+        }
 
     def pooled(self, x: str, tower: str) -> str:
         """One learnt query attends to all the tokens."""

@@ -25,6 +25,7 @@ SENTENCES = REFERENCES["texts"].tolist()
     ("name", "model", "items"),
     [
         ("picture tower", PICTURES, DRAWINGS),
+        ("picture tower", replace(PICTURES, precision="int8"), DRAWINGS),
         ("text tower", TEXTS, SENTENCES),
         ("english", ENGLISH, SENTENCES),
         ("multilingual", MULTILINGUAL, SENTENCES),
@@ -38,8 +39,9 @@ def test_vectors_are_the_published_models(name, model, items):
 
 
 def test_the_gpus_graph_takes_batches_and_gives_the_same_vectors():
-    session = devices.open_session(replace(PICTURES, precision="float16").install() / GRAPH_FILE)
-    (vectors,) = session.run(None, {"input": np.array([PICTURES.prepare(one) for one in DRAWINGS])})
+    tower = replace(PICTURES, precision="float16")
+    session = devices.open_session(tower.install() / GRAPH_FILE)
+    (vectors,) = session.run(None, {"input": np.array([tower.prepare(one) for one in DRAWINGS])})
     assert np.vecdot(unit(vectors[:, 0]), unit(REFERENCES["picture tower"])).min() > 0.999
 
 

@@ -1,0 +1,140 @@
+"""A transformer's layers as compiled loops. Tokens come in multiples of ROWS, and widths of COLUMNS."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+from numpy import float32
+from numpy.typing import NDArray
+
+from picsense.tasks.models.vnni.tiles import COLUMNS, LANES, ROWS, byte_tile, float_tile, larger
+
+Floats = NDArray[np.float32]
+Words = NDArray[np.int32]
+
+
+def _compiled[**Parameters, Result](function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Sums may be reordered, or they could not be vectorised."""
+    return njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function)
+
+
+def packed(weight: Floats, bias: Floats) -> tuple[Words, Floats]:
+    """What `dense` takes for a `weight` of (outputs, inputs): eight bits, with a scale for each output."""
+    scale = np.maximum(np.abs(weight).max(axis=1) / 127, np.finfo(float32).tiny)
+    codes = np.rint(weight / scale[:, None]).astype(np.int8, order="C")
+    panels = codes.view(np.int32).reshape(len(codes) // COLUMNS, COLUMNS, -1).transpose(0, 2, 1)
+    return np.ascontiguousarray(panels), np.array([scale, codes.sum(axis=1) * scale, bias], float32)
+
+
+@_compiled
+def dense(x: Floats, panels: Words, scales: Floats) -> Floats:
+    """Each token is rounded to eight bits in a range of its own, so one that peaks costs the others nothing."""
+    codes, ranges = np.empty(x.shape, np.uint8), np.empty((len(x), 2), float32)
+    for row in range(len(x)):
+        ranges[row, 0], ranges[row, 1] = _quantise(x[row], codes[row])
+    out = _empty(len(x), scales.shape[1])
+    for number, panel in enumerate(panels):
+        column, following = number * COLUMNS, panels[min(number + 1, len(panels) - 1)]
+        for row in range(0, len(x), ROWS):
+            share = following[row * len(panel) // len(x) :]
+            byte_tile(codes[row:], ranges[row:], panel, scales[:, column:], out[row:, column:], share)
+    return out
+
+
+@_compiled
+def norm(x: Floats, scale: Floats, shift: Floats, epsilon: float) -> Floats:
+    out, width = _empty(len(x), len(scale)), float32(len(scale))
+    for row, values in enumerate(x):
+        mean = variance = float32(0)
+        for i in range(len(values)):
+            mean += values[i] / width
+        for i in range(len(values)):
+            variance += (values[i] - mean) ** 2 / width
+        factor = float32(1 / np.sqrt(variance + epsilon))
+        for i in range(len(values)):
+            out[row, i] = (values[i] - mean) * factor * scale[i] + shift[i]
+    return out
+
+
+@_compiled
+def gelu(x: Floats, factors: Floats) -> Floats:
+    """The tanh form, in place, times a factor for each channel."""
+    for values in x:
+        for i in range(len(values)):
+            twice = values[i] * (float32(1.5957691) + float32(0.07135481) * values[i] ** 2)
+            values[i] *= factors[i] / (float32(1) + _exp(-larger(twice, float32(-30))))
+    return x
+
+
+@_compiled
+def attention(x: Floats, heads: int) -> Floats:
+    """`x` holds each token's query, key and value side by side. The queries are scaled already."""
+    tokens, width = len(x), x.shape[1] // 3
+    size, padded = width // heads, tokens + -tokens % COLUMNS
+    keys, values = _empty(size, padded), _empty(tokens, size)
+    scores, out = _empty(tokens, padded), _empty(tokens, width)
+    for head in range(0, width, size):
+        for token in range(padded):
+            key = x[token % tokens, width + head :]
+            for i in range(size):
+                keys[i, token] = key[i]
+        for token in range(tokens):
+            value = x[token, 2 * width + head :]
+            for i in range(size):
+                values[token, i] = value[i]
+        multiply(x[:, head:], keys, scores)
+        for row in scores:
+            _softmax(row, tokens)
+        multiply(scores, values, out[:, head:])
+    return out
+
+
+@_compiled
+def multiply(left: Floats, right: Floats, out: Floats) -> None:
+    for column in range(0, right.shape[1], COLUMNS):
+        for row in range(0, len(left), ROWS):
+            float_tile(left[row:], right[:, column:], out[row:, column:])
+
+
+@_compiled
+def _softmax(row: Floats, count: int) -> None:
+    """In place, over the first `count`. The rest repeat some of those, and spare the loops a remainder."""
+    most, total = row[0], float32(0)
+    for i in range(len(row)):
+        most = larger(most, row[i])
+    for i in range(len(row)):
+        row[i] = _exp(row[i] - most) * float32(np.int32(i) < np.int32(count))
+        total += row[i]
+    for i in range(len(row)):
+        row[i] /= total
+
+
+@_compiled
+def _quantise(row: Floats, codes: NDArray[np.uint8]) -> tuple[float32, float32]:
+    """Fill `codes`, and return the step and the value of code 0. Zero, the commonest value, stays exact."""
+    below = above = float32(0)
+    for i in range(len(row)):
+        below, above = larger(below, -row[i]), larger(above, row[i])
+    step = max((below + above) / float32(255), float32(1e-20))
+    zero = np.rint(below / step)
+    for i in range(len(row)):
+        codes[i] = min(np.int32(row[i] / step + zero + float32(0.5)), np.int32(255))
+    return step, -zero * step
+
+
+@_compiled
+def _exp(x: float32) -> float32:
+    """A short series for a 128th of x, squared seven times. Unlike the library's, it is vectorised."""
+    y = larger(x, float32(-30)) / float32(128)
+    y = float32(1) + y * (float32(1) + y * (float32(1 / 2) + y * float32(1 / 6)))
+    for _ in range(7):
+        y *= y
+    return y
+
+
+@_compiled
+def _empty(rows: int, columns: int) -> Floats:
+    """It starts on a cache line, so that no register's load straddles two."""
+    spare = np.empty(rows * columns + LANES, float32)
+    start = -np.intp(spare.ctypes.data) // spare.itemsize % LANES
+    return spare[start : start + rows * columns].reshape(rows, columns)

@@ -1,0 +1,44 @@
+"""The compiled layers, beside their definitions in NumPy."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from picsense.tasks.models.devices import has_vnni
+from picsense.tasks.models.vnni.layers import attention, dense, gelu, norm, packed
+from picsense.tasks.models.vnni.tiles import COLUMNS, ROWS
+
+# Without the instructions, picsense does not use these layers either.
+__test__ = has_vnni()
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)
+
+
+def test_a_token_that_peaks_costs_the_others_no_precision():
+    x, weight, bias = normal(3 * ROWS, 200), normal(2 * COLUMNS, 200), normal(2 * COLUMNS)
+    x[0], x[1], x[2], weight[0] = 1000 * x[0], 0, np.abs(x[2]), 0
+    wanted = x @ weight.T + bias
+    errors = np.linalg.norm(dense(x, *packed(weight, bias)) - wanted, axis=1)
+    assert (errors < 0.02 * np.linalg.norm(wanted, axis=1)).all()
+
+
+@pytest.mark.parametrize("sharpness", [0.1, 10])
+def test_attention_ignores_its_padding(sharpness):
+    x = sharpness * normal(3 * ROWS, 6 * COLUMNS)
+    query, key, value = x.reshape(len(x), 3, 2, COLUMNS).transpose(1, 2, 0, 3)
+    wanted = np.hstack(softmax(query @ key.mT, axis=-1) @ value)
+    assert attention(x, 2) == pytest.approx(wanted, abs=1e-3 * sharpness)
+
+
+def test_gelu_and_norm_hold_far_from_zero():
+    x, scale, shift = (
+        normal(5, 50) * np.float32([[0], [0.1], [1], [10], [1000]]),
+        normal(50),
+        normal(1, 50)[0],
+    )
+    standard = (x - x.mean(axis=1, keepdims=True)) / np.sqrt(x.var(axis=1, keepdims=True) + 1e-6)
+    assert norm(x, scale, shift, 1e-6) == pytest.approx(standard * scale + shift, abs=1e-4)
+    wanted = x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))) * scale
+    assert gelu(x, scale) == pytest.approx(wanted, rel=1e-4, abs=1e-4)
