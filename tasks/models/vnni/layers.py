@@ -1,4 +1,7 @@
-"""A transformer's layers as compiled loops. Tokens come in multiples of ROWS, and widths of COLUMNS."""
+"""A transformer's layers as compiled loops. Tokens come in multiples of ROWS, and widths of COLUMNS.
+
+Rows are taken by index, as Numba does not know that those of an iterator are contiguous.
+"""
 
 from collections.abc import Callable
 
@@ -14,8 +17,8 @@ Words = NDArray[np.int32]
 
 
 def _compiled[**Parameters, Result](function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Sums may be reordered, or they could not be vectorised."""
-    return njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function)
+    """Sums may be reordered, or they could not be vectorised. Without inlining, the cache reorders them anew."""
+    return njit(cache=True, nogil=True, error_model="numpy", fastmath=True, forceinline=True)(function)
 
 
 def packed(weight: Floats, bias: Floats) -> tuple[Words, Floats]:
@@ -33,8 +36,8 @@ def dense(x: Floats, panels: Words, scales: Floats) -> Floats:
     for row in range(len(x)):
         ranges[row, 0], ranges[row, 1] = _quantise(x[row], codes[row])
     out = _empty(len(x), scales.shape[1])
-    for number, panel in enumerate(panels):
-        column, following = number * COLUMNS, panels[min(number + 1, len(panels) - 1)]
+    for number in range(len(panels)):
+        column, panel, following = number * COLUMNS, panels[number], panels[(number + 1) % len(panels)]
         for row in range(0, len(x), ROWS):
             share = following[row * len(panel) // len(x) :]
             byte_tile(codes[row:], ranges[row:], panel, scales[:, column:], out[row:, column:], share)
@@ -44,7 +47,8 @@ def dense(x: Floats, panels: Words, scales: Floats) -> Floats:
 @_compiled
 def norm(x: Floats, scale: Floats, shift: Floats, epsilon: float) -> Floats:
     out, width = _empty(len(x), len(scale)), float32(len(scale))
-    for row, values in enumerate(x):
+    for row in range(len(x)):
+        values = x[row]
         mean = variance = float32(0)
         for i in range(len(values)):
             mean += values[i] / width
@@ -59,7 +63,8 @@ def norm(x: Floats, scale: Floats, shift: Floats, epsilon: float) -> Floats:
 @_compiled
 def gelu(x: Floats, factors: Floats) -> Floats:
     """The tanh form, in place, times a factor for each channel."""
-    for values in x:
+    for row in range(len(x)):
+        values = x[row]
         for i in range(len(values)):
             twice = values[i] * (float32(1.5957691) + float32(0.07135481) * values[i] ** 2)
             values[i] *= factors[i] / (float32(1) + _exp(-larger(twice, float32(-30))))
@@ -83,8 +88,8 @@ def attention(x: Floats, heads: int) -> Floats:
             for i in range(size):
                 values[token, i] = value[i]
         multiply(x[:, head:], keys, scores)
-        for row in scores:
-            _softmax(row, tokens)
+        for token in range(tokens):
+            _softmax(scores[token], tokens)
         multiply(scores, values, out[:, head:])
     return out
 
