@@ -18,7 +18,9 @@ class TransientError(PicsenseError):
 
 
 def is_interrupt(error: BaseException | None) -> bool:
-    """Whether Ctrl-C is behind an error. DuckDB and compiled code wrap it in errors of their own."""
+    """Whether Ctrl-C is behind an error. Compiled code wraps it, and DuckDB may raise a bare error in its place."""
     return error is not None and (
-        isinstance(error, KeyboardInterrupt) or is_interrupt(error.__cause__ or error.__context__)
+        isinstance(error, KeyboardInterrupt)
+        or (isinstance(error, RuntimeError) and error.args == ("Query interrupted",))
+        or is_interrupt(error.__cause__ or error.__context__)
     )

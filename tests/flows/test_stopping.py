@@ -58,7 +58,7 @@ def test_a_remove_that_is_stopped_at_its_last_moment_never_fires(build, tmp_path
     collection = build(tmp_path / "c", tmp_path / "otter", tmp_path / "heron", features="paper")
 
     def interrupted(_):
-        raise RuntimeError("Query interrupted") from KeyboardInterrupt()
+        raise RuntimeError("Query interrupted")  # as DuckDB reports Ctrl-C
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
         patch.setattr(Draft, "publish", interrupted)
