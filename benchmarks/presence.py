@@ -3,6 +3,7 @@
 python -m benchmarks.presence DATA
 """
 
+import io
 import sys
 import zlib
 from collections import defaultdict
@@ -20,10 +21,11 @@ from picsense.tasks.models.siglip import PICTURES
 from picsense.tasks.tags.nearest import NearestTags
 from picsense.tasks.tags.presence import WEIGHTS_FILE, Evidence, Presence, Reference, concepts_of
 from picsense.tasks.vectors import Floats, Mask, unit
+from picsense.tasks.visual.describe import describe
 
 FOLDS = 4
 PENALTY = 0.03
-CUT = 0.38  # the best F1 lies at about half its own value (Lipton et al., 2014)
+CUT = 0.35  # the best F1 lies at about half its own value (Lipton et al., 2014)
 THRESHOLD = 0.082  # the best single cosine for the first set
 # These groups are large only because they are easy to make.
 GROUP_WEIGHTS = {"single pictures": 0.3, "single pictures, translated": 0.2, "one kind": 0.5, "absent": 0.6}
@@ -43,10 +45,10 @@ class Case(NamedTuple):
 
 
 def embedded(folder: Path) -> tuple[list[Row], Floats]:
+    """From thumbnails, as in a collection."""
     rows = label_rows(folder)
-    return rows, np.concatenate(
-        [PICTURES.embed([Image.open(folder / "images" / row["file"])]) for row in rows]
-    )
+    thumbnails = [describe((folder / "images" / row["file"]).read_bytes())[1] for row in rows]
+    return rows, PICTURES.embed([Image.open(io.BytesIO(thumbnail)) for thumbnail in thumbnails])
 
 
 def read_cases(sets: dict[str, tuple[list[Row], Floats]], reference: Reference) -> list[Case]:

@@ -12,5 +12,5 @@ from picsense.tasks.models.siglip import TEXTS
 from picsense.tasks.tags.vocabulary import EMBEDDINGS_FILE, prompt, vocabulary
 
 if __name__ == "__main__":
-    embeddings = TEXTS.embed([prompt(name) for name in vocabulary().glossed])
-    np.savez(Path("tasks/tags") / EMBEDDINGS_FILE.name, embeddings=quantised(embeddings))
+    embedded = quantised(TEXTS.embed([prompt(name) for name in [*vocabulary().glossed, ""]]))
+    np.savez(Path("tasks/tags") / EMBEDDINGS_FILE.name, embeddings=embedded[:-1], empty=embedded[-1])

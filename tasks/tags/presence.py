@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from picsense.tasks.models.siglip import TEXTS
 from picsense.tasks.tags.nearest import NearestTags
 from picsense.tasks.tags.vocabulary import prompt, vocabulary
-from picsense.tasks.vectors import Floats, unit
+from picsense.tasks.vectors import Floats
 
 WEIGHTS_FILE = Path(__file__).with_name("presence.npz")  # fitted by benchmarks/presence.py
 # Centred cosines from which a word, or a phrase, begins to count as another name for its nearest tag.
-SAME_WORD, SAME_PHRASE, SAME_SPAN = 0.5, 0.65, 0.1
+SAME_WORD, SAME_PHRASE, SAME_SPAN = 0.35, 0.6, 0.25
+BROADER_LEAD = 0.05  # `autobús` is as like "coach" as "bus", and means the broader
 LEAST_COSINE = 0.05  # the model is fitted above this, as next to nothing is shown below it
 
 
@@ -41,9 +42,11 @@ class Concept:
 
     @classmethod
     def of_text(cls, text: str, embedding: Floats) -> Self:
-        likeness = vocabulary().likeness(embedding)
-        tag, is_phrase = int(likeness.argmax()), " " in text
+        likeness, is_phrase = vocabulary().likeness(embedding), " " in text
+        tag = int(likeness.argmax())
         sameness = np.clip((likeness[tag] - (SAME_PHRASE if is_phrase else SAME_WORD)) / SAME_SPAN, 0, 1)
+        likeness[tag] -= BROADER_LEAD
+        tag = max([tag, *vocabulary().broader(tag)], key=lambda kind: likeness[kind])
         return cls(embedding, tag, float(sameness), is_phrase)
 
     @property
@@ -67,11 +70,10 @@ class Evidence(NamedTuple):
     cosine: Floats
     tag_cosine: Floats
     """How much nearer the picture is to the concept's tag, if that means the same."""
-    other_tag_cosine: Floats
-    """The same, if it does not."""
     narrower_cosine: Floats
     """How much nearer it is to the nearest of the narrower kinds."""
     narrower_share: Floats
+    rival_share: Floats
     best_cosine: Floats
     """That of the picture's own nearest name."""
     mean_cosine: Floats
@@ -82,8 +84,6 @@ class Evidence(NamedTuple):
     incidental_scene: Floats
     """A chair may stand unnoticed in a snapshot, but not in a map or a cut-out."""
     phrase: float
-    familiarity: float
-    """How like its tag the concept is."""
     vagueness: float
     """Its mean cosine with all names."""
     bias: float
@@ -92,8 +92,9 @@ class Evidence(NamedTuple):
     @classmethod
     def of(cls, concept: Concept, pictures: Floats, nearest: NearestTags, reference: Reference) -> Self:
         known, sameness = vocabulary(), concept.sameness
-        own = known.embeddings[concept.tag]
-        directions = np.array([concept.embedding, own, known.mean, reference.snapshots])
+        directions = np.array(
+            [concept.embedding, known.embeddings[concept.tag], known.mean, reference.snapshots]
+        )
         cosine, tag_cosine, mean_cosine, scene = directions @ pictures.T
         incidental = sameness * known.incidental[concept.tag]
         narrower = np.zeros(len(known), bool)
@@ -103,9 +104,9 @@ class Evidence(NamedTuple):
         return cls(
             cosine=cosine,
             tag_cosine=sameness * (tag_cosine - cosine),
-            other_tag_cosine=(1 - sameness) * (tag_cosine - cosine),
             narrower_cosine=sameness * np.maximum(narrower_cosine - cosine, 0),
             narrower_share=sameness * (nearest.shares * is_narrower).sum(axis=1),
+            rival_share=sameness * (nearest.shares * known.rivals(concept.tag)[nearest.tags]).sum(axis=1),
             best_cosine=nearest.cosines[:, 0],
             mean_cosine=mean_cosine,
             sameness=sameness,
@@ -113,7 +114,6 @@ class Evidence(NamedTuple):
             incidental=incidental,
             incidental_scene=incidental * scene,
             phrase=(1 - sameness) * concept.is_phrase,
-            familiarity=float(unit(concept.embedding - known.mean) @ unit(own - known.mean)),
             vagueness=float(concept.embedding @ known.mean),
             bias=float(concept.embedding @ reference.mean),
         )

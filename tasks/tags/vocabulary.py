@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.tasks.vectors import Floats, Indices, unit
+from picsense.tasks.vectors import Floats, Indices, Mask, unit
 
 NAMES_FILE = Path(__file__).with_name("vocabulary.txt")
 EMBEDDINGS_FILE = NAMES_FILE.with_suffix(".npz")
@@ -71,13 +71,23 @@ class Vocabulary:
     def mean(self) -> Floats:
         return self.embeddings.mean(axis=0)
 
-    @cached_property
-    def _centred(self) -> Floats:
-        return unit(self.embeddings - self.mean)
-
     def likeness(self, text: Floats) -> Floats:
-        """A text embedding's cosine with each tag's, less the nine tenths that all texts have in common."""
-        return self._centred @ unit(text - self.mean)
+        """A text embedding's cosine with each tag's, less the nine tenths that all texts have in common.
+
+        The direction of an empty text is taken out too, as the words that the model does not know lie along it.
+        """
+        own = text - self.mean
+        own = unit(own - (own @ self._empty) * self._empty)
+        return (self.embeddings @ own - self.mean @ own) / self._lengths
+
+    @cached_property
+    def _empty(self) -> Floats:
+        return unit(unit(np.load(EMBEDDINGS_FILE)["empty"]) - self.mean)
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        centred = self.embeddings - self.mean
+        return np.sqrt(np.vecdot(centred, centred) - (centred @ self._empty) ** 2)
 
     def cosines(self, pictures: Floats) -> NDArray[np.float32]:
         """(pictures, tags), for unit embeddings from the picture tower."""
@@ -90,6 +100,14 @@ class Vocabulary:
     def narrower(self, tag: int) -> Indices:
         """A tag and all its kinds."""
         return self._descendants[tag]
+
+    def rivals(self, tag: int) -> Mask:
+        """The other kinds of what a tag is a kind of, with their own kinds: for a cow, sheep and lambs."""
+        rivals = np.zeros(len(self), bool)
+        for parent in self.parents[tag]:
+            rivals[self.narrower(parent)] = True
+        rivals[[*self.narrower(tag), *self.broader(tag)]] = False
+        return rivals
 
     def are_rivals(self, tag: int, other: int) -> bool:
         """Two kinds of one thing, neither of which is a kind of the other."""
