@@ -33,8 +33,8 @@ from picsense.storage.layout import Layout
 from picsense.storage.samples import first_sample, samples_of
 from picsense.storage.topics import Topic, topic_edges, topics_of
 from picsense.tasks.choices import Features
-from picsense.tasks.curation.edits import edited_topics
 from picsense.tasks.search import assistance
+from picsense.tasks.search.edits import edited_topics
 from picsense.tasks.search.hierarchy import visual_groups
 from picsense.tasks.search.similar import embed_picture, similar_images
 from picsense.tasks.upgrade import upgrade

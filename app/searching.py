@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from picsense.results import FacetValue, Listing, SearchResult
 from picsense.storage import catalogue, filters
 from picsense.storage.journal import Address
-from picsense.tasks.curation.edits import edited_search
 from picsense.tasks.curation.marks import families_of
 from picsense.tasks.search import assistance
+from picsense.tasks.search.edits import edited_search
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
 from picsense.tasks.search.query import with_mentions
 from picsense.view import Viewer

@@ -13,7 +13,7 @@ from picsense.flows.steps import progress, publish_after, run_step
 from picsense.storage.draft import Draft
 from picsense.storage.journal import Journal
 from picsense.storage.searches import saved_queries, sense_labels
-from picsense.tasks.curation.edits import edited_hierarchy
+from picsense.tasks.search.edits import edited_hierarchy
 from picsense.tasks.search.hierarchy import STEPS, Steps
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import parse

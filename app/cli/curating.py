@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from picsense.collection import Collection
     from picsense.results import Card
     from picsense.storage.journal import Change
-    from picsense.tasks.curation.edits import Edit
     from picsense.tasks.curation.marks import Marks
+    from picsense.tasks.search.edits import Edit
 
 QueryOption = Annotated[str | None, Option("--query", "-q", help="What matches this query.")]
 SenseOption = Annotated[list[str] | None, Option(metavar="LABEL", help="Only this sense of the query.")]

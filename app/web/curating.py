@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from picsense.tasks.choices import Verdict
-from picsense.tasks.curation.edits import Edit
 from picsense.tasks.curation.likeness import Suggestion
 from picsense.tasks.curation.marks import Marks
+from picsense.tasks.search.edits import Edit
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
 from picsense.web.context import Opened, Running
 from picsense.web.jobs import Call, Jobs

@@ -10,9 +10,9 @@ from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.journal import Journal
 from picsense.storage.snapshots import Snapshot
 from picsense.tasks.choices import Classes
-from picsense.tasks.curation.edits import edited_search, edited_topics
 from picsense.tasks.curation.marks import read_marks
 from picsense.tasks.export.settings import ExportSettings
+from picsense.tasks.search.edits import edited_search, edited_topics
 from picsense.tasks.search.matching import Index
 from picsense.tasks.search.query import Query, wanted_words, with_mentions
 

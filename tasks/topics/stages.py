@@ -8,7 +8,7 @@ from picsense.storage import catalogue, embeddings, indexing, postings, topics
 from picsense.storage.database import transaction
 from picsense.storage.draft import Draft
 from picsense.storage.journal import Journal
-from picsense.tasks.curation.edits import topic_witnesses
+from picsense.tasks.search.edits import topic_witnesses
 from picsense.tasks.stage import Counts, Stage, Work
 from picsense.tasks.topics.clusters import TermClusters, cluster_network
 from picsense.tasks.topics.description import describe_topics

@@ -3,8 +3,8 @@ import pytest
 
 from picsense import Collection, UsageError
 from picsense.storage.draft import open_draft
-from picsense.tasks.curation.edits import owner_of, record_name
 from picsense.tasks.curation.likeness import LIKELY, likeness
+from picsense.tasks.search.edits import owner_of, record_name
 from picsense.tasks.search.query import parse
 from picsense.tasks.vectors import unit
 from tests.samples import captioned_table, draw, names
