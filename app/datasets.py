@@ -65,9 +65,10 @@ class DatasetMethods(Viewer):
     ) -> Audit:
         """A labelled dataset's faults, after any decisions. Those that are `decided` are listed only if asked for.
 
-        `accept` and `refuse` take findings' keys. The scores then apply to the open findings, of some `kinds` or all.
+        `accept` and `refuse` take findings' keys. The scores then apply to the open findings.
+        With `kinds`, only those are decided by score, and listed.
         """
-        review = self.review
+        review, kinds = self.review, [kinds] if isinstance(kinds, str) else kinds
         above = {
             said: review.above(score, kinds)
             for said, score in ((True, accept_above), (False, refuse_above))
@@ -79,7 +80,7 @@ class DatasetMethods(Viewer):
         for said, keys in named.items():
             if keys := [*keys, *(key for key in above.get(said, ()) if key not in named[not said])]:
                 review.decide(keys, said)
-        return review.report(decided)
+        return review.report(decided, kinds)
 
     @property
     def review(self) -> Review:

@@ -37,6 +37,11 @@ def images_at(db: Database, target: str) -> list[str]:
     return column(db, sql, target)
 
 
+def files_named(db: Database, path: str) -> list[str]:
+    """The addresses of the files that have this path within their sources."""
+    return column(db, "SELECT DISTINCT url FROM sightings WHERE path = ? ORDER BY url", path)
+
+
 def sources_at(db: Database, url: str) -> list[str]:
     return column(db, "SELECT DISTINCT source FROM sightings WHERE url = ?", url)
 

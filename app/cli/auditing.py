@@ -28,7 +28,7 @@ def audit(
     ] = None,
     refuse_above: Annotated[float | None, Option(metavar="SCORE", help="Refuse all that reach it.")] = None,
     kind: Annotated[
-        list[str] | None, Option(help="Decide by score only on mislabelled, conflicts or outliers.")
+        list[str] | None, Option(help="List, and decide by score, only: " + ", ".join(HEADINGS) + ".")
     ] = None,
     everything: Annotated[bool, Option("--all", help="List every finding, decided ones too.")] = False,
     collection: CollectionOption = None,
@@ -43,12 +43,12 @@ def audit(
         for change in opened.journal.changes()[::-1]:
             if change.number not in before:
                 say(f"{change.description}; `picsense undo {change.number}` takes that back.")
-        _show(report, None if everything else MOST_SHOWN)
+        _show(report, None if everything else MOST_SHOWN, bool(kind))
 
     answer(report, as_json, show)
 
 
-def _show(report: Audit, most: int | None) -> None:
+def _show(report: Audit, most: int | None, some: bool) -> None:
     say(
         f"Audited {counted(report.images, 'image')}, of which {report.images - report.unlabelled:,} have a label."
     )
@@ -70,7 +70,7 @@ def _show(report: Audit, most: int | None) -> None:
     if any(not finding.decision for _, finding in report.findings()):
         say("Decide with --accept KEY, --refuse KEY or --accept-above SCORE, or in the web app.")
     else:
-        say("No finding is open.")
+        say("No finding of these kinds is open." if some else "No finding is open.")
 
 
 def _described(finding: Finding) -> str:

@@ -1,6 +1,7 @@
 """The commands that get data out: datasets, and the results of SQL."""
 
 import math
+import re
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -96,7 +97,7 @@ def export(
         without=without,
         sample=sample,
         size=size,
-        splits=splits.split(",") if splits else None,
+        splits=re.split("[,/:]", splits.replace("%", "")) if splits else None,
         resplit=resplit,
         seed=seed,
         keep_copies=keep_copies,

@@ -72,7 +72,10 @@ def _show(plan: Takedown, count: int, done: bool) -> None:
     for name, kept in plan.spared.items():
         say(f"The set {name} keeps {counted(kept, 'image')} that no source has any more.")
     for folder in plan.exports:
-        say(f"The export in {folder} holds a copy; delete it, or export again.")
+        if folder in plan.rewritten:
+            say(f"The export in {folder} {'lost' if done else 'would lose'} its copies too.")
+        else:
+            say(f"The export in {folder} holds a copy; delete it, or export again.")
 
 
 def _show_removals(found: list[Removal]) -> None:

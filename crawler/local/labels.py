@@ -37,7 +37,7 @@ class Place(NamedTuple):
 class Places(NamedTuple):
     by_folder: dict[Folder, Place]
     stray: Folder | None
-    """One of a few folders that keep all the others from being classes."""
+    """A folder that keeps the others from being the classes or splits that they seem to be."""
 
 
 def places_of(pictures: Counter[Folder], wanted: bool | None) -> Places:
@@ -47,7 +47,14 @@ def places_of(pictures: Counter[Folder], wanted: bool | None) -> Places:
     lead = _shared(pictures, until_split=True)
     splits = _splits({folder[lead] for folder in pictures if folder[lead:]})
     is_split = {folder: bool(splits.intersection(folder[lead : lead + 1])) for folder in pictures}
-    contexts = {folder: folder[:lead] + folder[lead + is_split[folder] :] for folder in pictures}
+    # Unpacking train.zip often gives train/train/.
+    doubled = splits - {
+        one[lead] for one in pictures if is_split[one] and one[lead] not in one[lead + 1 : lead + 2]
+    }
+    contexts = {
+        folder: folder[:lead] + folder[lead + 1 + (folder[lead] in doubled) :] if is_split[folder] else folder
+        for folder in pictures
+    }
     depth = _shared({one for one in contexts.values() if one[lead:]} if splits else contexts.values())
     fitting = {
         folder
@@ -66,11 +73,8 @@ def places_of(pictures: Counter[Folder], wanted: bool | None) -> Places:
         for folder, context in contexts.items()
     }
     strays = sorted(pictures.keys() - fitting)
-    nearly = (
-        not has_classes
-        and len(classes) > 1
-        and sum(map(pictures.__getitem__, strays)) <= FEW_STRAYS * pictures.total()
-    )
+    are_few = sum(map(pictures.__getitem__, strays)) <= FEW_STRAYS * pictures.total()
+    nearly = (splits and not has_splits) or (not has_classes and len(classes) > 1 and (are_few or splits))
     return Places(places, strays[0] if nearly else None)
 
 
@@ -94,11 +98,12 @@ def _splits(names: set[str]) -> set[str]:
 
 
 def split_in_name(name: str, siblings: Iterable[str]) -> str | None:
-    """That of a shard, such as `train-00000.tar`, or of `train.csv` where `test.csv` lies beside it."""
+    """That of a shard, such as `train-00000.tar`, or of `train.csv` or `train/` where its `test` lies beside it."""
     stem, _, ending = name.partition(".")
     if shard := SHARD_NAME.fullmatch(stem):
         return shard[1]
     if not SPLIT_NAME.fullmatch(stem):
         return None
-    stems = {one.partition(".")[0] for one in siblings if one.partition(".")[2] == ending}
+    alike = (one.partition(".")[0] for one in siblings if one.partition(".")[2] == ending)
+    stems = set(filter(SPLIT_NAME.fullmatch, alike))
     return stem if len(stems) > 1 and stem in _splits(stems) else None

@@ -47,13 +47,13 @@ def _records(source: Path, reading: Reading) -> Iterator[Record]:
     if not source.exists():
         raise PicsenseError(f"{source} is not there; mount its drive, or drop it with `picsense remove`.")
     outer = Surroundings(place=Place(export=export_around(source)))
-    if source.is_dir():
-        files, skips = walk(source, reading)
-        tree = Tree(files, reading, outer)
-        yield from chain(tree.read_web(source), tree.read(), skips)
-        return
     file = File.on_disk(str(source), source.name)
     place = named_place(file, (one.name for one in source.parent.glob("*")), reading).within(outer.place)
+    if source.is_dir():
+        files, skips = walk(source, reading)
+        tree = Tree(files, reading, Surroundings(place=place._replace(context=())))
+        yield from chain(tree.read_web(source), tree.read(), skips)
+        return
     if file.suffix in TABLE_SUFFIXES:
         try:
             yield from read_table(file, place, reading)
@@ -79,7 +79,8 @@ def _notes(reading: Reading) -> list[str]:
         for kind, names in (("label", labels), ("split", splits))
         if names
     ]
-    read = [f"Read {' and '.join(parts)}; `--no-labels` turns that off."] if parts else []
+    which = " in what is new or changed" if reading.known.documents else ""
+    read = [f"Read {' and '.join(parts)}{which}; `--no-labels` turns that off."] if parts else []
     return [*read, *reading.notes.values()]
 
 

@@ -117,9 +117,11 @@ def as_row(cells: Cells) -> Row:
 
 def cell_text(value: Any) -> str:
     """A list, such as several captions or tags, is joined."""
-    if isinstance(value, list):
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers, as a DataFrame holds them
+        value = value.tolist()
+    if isinstance(value, list | tuple):
         return "; ".join(cell_text(item) for item in value if isinstance(item, str))
-    if value is None or value != value or isinstance(value, dict | bytes):  # NaN is pandas' blank
+    if value is None or (value == value) is not True or isinstance(value, dict | bytes):  # pandas' blanks
         return ""
     return json.dumps(value) if isinstance(value, bool) else printable(str(value)).strip()
 

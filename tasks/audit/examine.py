@@ -82,12 +82,22 @@ def examine(snapshot: Snapshot, families: Families) -> Audit:
     audit.leaks.extend(_suspected_leaks(snapshot, families))
     for scored in (audit.mislabelled, audit.conflicts, audit.outliers):
         scored.sort(key=lambda finding: -finding.score)
+    audit.notes.extend(_class_notes(sizes))
+    return audit
+
+
+def _class_notes(sizes: list[ClassSize]) -> Iterator[str]:
     if sizes and sizes[0].images >= UNEVEN * sizes[-1].images:
-        audit.notes.append(
+        yield (
             f"The classes are uneven: {sizes[0].label} has {sizes[0].images:,} pictures, "
             f"and {sizes[-1].label} has {sizes[-1].images:,}."
         )
-    return audit
+    spellings = defaultdict(list)
+    for size in sizes:
+        spellings[tuple(size.label.casefold().replace("_", " ").split())].append(repr(size.label))
+    for names in spellings.values():
+        if len(names) > 1:
+            yield f"{' and '.join(names)} are separate classes, though spelt almost alike."
 
 
 def balance(families: Families) -> list[ClassSize]:

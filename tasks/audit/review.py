@@ -17,7 +17,6 @@ from picsense.tasks.curation.labels import AUDITED, assigned_labels
 from picsense.tasks.curation.marks import by_family, overwriting
 
 RELABELLING: tuple[FindingKind, ...] = ("mislabelled", "conflicts")
-SCORED = (*RELABELLING, "outliers")
 VERBS = {True: "Accepted", False: "Refused", None: "Reopened"}
 
 
@@ -31,10 +30,12 @@ class Review:
     def is_current(self, snapshot: Snapshot) -> bool:
         return snapshot.folder == self.snapshot.folder and self._journal.facts("label") == self._labels
 
-    def report(self, decided: bool = False) -> Audit:
-        """The open findings and, if asked, the decided ones. The balance is that of the corrected labels."""
-        changes: dict[str, Any] = {}
-        for kind in KINDS:
+    def report(self, decided: bool = False, kinds: Collection[str] = ()) -> Audit:
+        """The open findings of some kinds or all, and if asked the decided ones. The balance has the corrections."""
+        if unknown := set(kinds) - set(KINDS):
+            raise UsageError(f"No finding is of the kind {min(unknown)}; choose from {', '.join(KINDS)}.")
+        changes: dict[str, Any] = {kind: [] for kind in KINDS}
+        for kind in (kind for kind in KINDS if kind in kinds or not kinds):
             said = self._decisions(kind)
             findings = (
                 replace(one, decision=said[family]) if (family := self._family_of[one.id]) in said else one
@@ -52,15 +53,11 @@ class Review:
         return replace(self._audit, **changes)
 
     def above(self, score: float, kinds: Collection[str] = ()) -> list[str]:
-        """The keys of the open findings that reach a score."""
+        """The keys of the open findings that reach a score. One with no score counts as sure if its kind is named."""
         if not 0 <= score <= 1:
             raise UsageError("A score is from 0 to 1, as in 0.9.")
-        if unknown := set(kinds) - set(SCORED):
-            raise UsageError(
-                f"Findings of the kind {min(unknown)} have no score; choose from {', '.join(SCORED)}."
-            )
-        found = (one for kind, one in self.report().findings() if kind in kinds or not kinds)
-        return [one.key for one in found if getattr(one, "score", -1) >= score]
+        found = self.report(kinds=kinds).findings()
+        return [one.key for _, one in found if getattr(one, "score", 1 if kinds else -1) >= score]
 
     def keys(self, names: Iterable[str]) -> list[str]:
         """Refuses a name that is no finding's."""

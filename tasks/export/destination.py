@@ -1,6 +1,7 @@
 """An export's folder. It appears whole, by one rename, and replaces nothing but an untouched earlier export."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -53,13 +54,24 @@ def check_replaceable(out: Path) -> None:
         raise UsageError(f"{out} has files that no export wrote{which}; name a new or empty folder.")
 
 
+def is_untouched(folder: Path) -> bool:
+    """Whether an export lies here, with no file changed or added."""
+    with suppress(UsageError):
+        check_replaceable(folder)
+        return (folder / EXPORT_MARKER).exists()
+    return False
+
+
 def _stamps(folder: Path) -> dict[str, str]:
     """Each file's size and time, which tell whether someone has changed it since."""
-    paths = (path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir())
-    found = {
-        path.relative_to(folder).as_posix(): path.lstat() for path in paths if path != folder / EXPORT_MARKER
-    }
-    return {name: f"{status.st_size} {status.st_mtime_ns}" for name, status in found.items()}
+    stamps = {}
+    for parent, _, names in folder.walk():
+        prefix = "".join(f"{part}/" for part in parent.relative_to(folder).parts)
+        for name in names:
+            status = os.lstat(f"{parent}/{name}")
+            stamps[prefix + name] = f"{status.st_size} {status.st_mtime_ns}"
+    stamps.pop(EXPORT_MARKER, None)
+    return dict(sorted(stamps.items()))
 
 
 def _discard(*folders: Path) -> None:

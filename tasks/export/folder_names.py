@@ -22,6 +22,11 @@ def class_folders(classes: Iterable[str], exact: bool) -> dict[str, str]:
     return {text: SPLIT_WORDS.sub(lambda word: word[0].title(), name) for text, name in names.items()}
 
 
+def split_folders(splits: Iterable[str]) -> dict[str, str]:
+    """Hugging Face would take `Train` and `Test` together for one split."""
+    return {text: name.lower() for text, name in folder_names(splits, exact=True).items()}
+
+
 def folder_names(texts: Iterable[str], exact: bool) -> dict[str, str]:
     """With `exact`, a text that is a safe name is its own."""
     stems = {text: text if exact and PLAIN.fullmatch(text) else _slug(text) for text in texts}

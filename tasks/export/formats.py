@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from picsense.crawler.addresses import is_web
 from picsense.storage.pictures import PictureFiles
 from picsense.tasks.choices import Format
-from picsense.tasks.export.folder_names import class_folders, folder_names
+from picsense.tasks.export.folder_names import class_folders, split_folders
 from picsense.tasks.export.items import Item
 from picsense.tasks.export.metadata import without_private_metadata
 from picsense.tasks.export.records import Table
@@ -25,6 +25,7 @@ from picsense.tasks.export.settings import ExportSettings
 
 ROWS_A_GROUP = 100
 IMAGES_A_SHARD = 1000
+JSON_BLOCK_BYTES = 1 << 24  # longer than any row
 FORMULA_STARTS = tuple("=+-@\t\r")
 SIGNED_NUMBER = re.compile(r"[+-]\d*\.?\d+(?:[eE][+-]?\d+)?")
 
@@ -38,10 +39,11 @@ class Dataset:
     files: PictureFiles
     embeddings: NDArray[np.float32] | None
     """A row for each record."""
+    notes: list[str]
 
     def by_split(self, items: Iterable[Item]) -> Iterator[tuple[str, Iterator[Item]]]:
         """Each split's name for files and folders, which is empty where there are none, with its items."""
-        names = folder_names({record.split for record in self.table.records}, exact=True) | {"": ""}
+        names = split_folders({record.split for record in self.table.records}) | {"": ""}
         return groupby(items, lambda item: names[item.record.split])
 
 
@@ -50,12 +52,41 @@ Writer = Callable[[Iterable[Item], Path, Dataset], None]
 
 def write_folders(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:
     names = class_folders(dataset.table.classes, exact=dataset.table.labelled)
+    tables = []
     for split, own in dataset.by_split(items):
         (folder / split).mkdir(exist_ok=True)
-        with (folder / split / "metadata.jsonl").open("w", encoding="utf-8") as metadata:
+        tables.append(folder / split / "metadata.jsonl")
+        with tables[-1].open("w", encoding="utf-8") as metadata:
             for item in own:
                 row = {"file_name": _save(item, folder / split, names[item.record.class_name])}
                 print(json.dumps(row | item.record.columns, ensure_ascii=False), file=metadata)
+    if len(tables) > 1 and (column := _column_that_varies(tables)):
+        _as_parquet(tables)
+        dataset.notes.append(
+            f"The rows are in metadata.parquet: in JSON, Hugging Face would refuse the column {column}, "
+            "whose type it guesses anew in each split."
+        )
+
+
+def _column_that_varies(tables: list[Path]) -> str | None:
+    """Such as one that is empty in a split, or has only whole numbers or dates there."""
+    from pyarrow import json as arrow_json
+
+    options = arrow_json.ReadOptions(block_size=JSON_BLOCK_BYTES)
+    first, *rest = (arrow_json.read_json(table, options).schema for table in tables)
+    return next((field.name for field in first if any(field != one.field(field.name) for one in rest)), None)
+
+
+def _as_parquet(tables: list[Path]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    splits = {table: list(map(json.loads, table.read_bytes().splitlines())) for table in tables}
+    whole, start = pa.Table.from_pylist([row for rows in splits.values() for row in rows]), 0
+    for table, rows in splits.items():
+        pq.write_table(whole.slice(start, len(rows)), table.with_suffix(".parquet"))
+        start += len(rows)
+        table.unlink()
 
 
 def write_csv(items: Iterable[Item], folder: Path, dataset: Dataset) -> None:

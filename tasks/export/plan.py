@@ -14,12 +14,13 @@ from picsense.storage.samples import Sample, samples_of
 from picsense.tasks.curation.findings import FindingKind, decisions
 from picsense.tasks.curation.labels import assigned_labels
 from picsense.tasks.curation.marks import read_marks
-from picsense.tasks.export.sampling import varied_sample
+from picsense.tasks.export.folder_names import SPLIT_WORDS
 from picsense.tasks.export.selection import Selection
 from picsense.tasks.export.splits import SPLITS, deal, scheme_of, training_split
 
 OPTED_OUT = "its owner has opted out"
 COPY = "a copy of another picture"
+REPEAT = "a further file with the same bytes as one that is taken"
 MOST_NAMED = 5  # classes in one note
 
 
@@ -130,16 +131,16 @@ class Planner:
             return rows
         labels = {row.label for row in rows} - {None} or {None}
         best: dict[str | None, tuple[str, str]] = {}
-        taken = []
+        taken, left = [], []
         # The shown copy comes first, unless another has the user's split or columns.
         for row in sorted(
             rows, key=lambda row: (row.split != split, not (row.sample and row.sample.columns))
         ):
             file = (row.image, row.sample.url if row.sample else "")
-            if row.label in labels and best.setdefault(row.label, file) == file:
-                taken.append(row)
-            else:
-                self.plan.left_out[COPY].append(row.image)
+            (taken if row.label in labels and best.setdefault(row.label, file) == file else left).append(row)
+        images = {row.image for row in taken}
+        for row in left:
+            self.plan.left_out[REPEAT if row.image in images else COPY].append(row.image)
         return taken
 
     def _fit(self, rows: list[Row]) -> list[Row]:
@@ -181,6 +182,8 @@ class Planner:
     def _sampled(self, rows: list[Row]) -> list[Row]:
         if not (count := self.settings.sample):
             return rows
+        from picsense.tasks.export.sampling import varied_sample  # it loads SciPy
+
         taken = varied_sample(self.db, _by_class(rows), count, self.settings.seed)
         if len(taken) < count:
             self.plan.notes.append(f"Only {len(taken):,} images qualify for the sample of {count:,}.")
@@ -236,6 +239,10 @@ class Planner:
         ):
             if missing := [name for name, splits in sizes.items() if name and split not in splits]:
                 notes.append(f"The {split} split has no picture of {_named(missing)}.")
+            if self.settings.format not in ("csv", "html") and not SPLIT_WORDS.search(split.lower()):
+                notes.append(
+                    f"Hugging Face finds no split named {split} by itself; name its files in `data_files`."
+                )
 
 
 def _by_class(rows: Iterable[Row]) -> list[list[str]]:

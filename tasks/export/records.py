@@ -58,13 +58,11 @@ def tabulate(selection: Selection, plan: Plan) -> Table:
     if redactor:
         _redact(theirs, redactor, plan.notes)
     _add_labels(rows, ours, theirs, selection.kind == "labels")
-    if settings.resplit and any(row.sample and row.sample.split for row in rows):
-        theirs.pop("split", None)
-        ours["original_split"] = [(row.sample and row.sample.split) or "" for row in rows]
-    elif rows[0].split:
-        _overlay(
-            theirs, "split", [row.split for row in rows], [row.sample and row.sample.split for row in rows]
-        )
+    if rows[0].split:
+        given = [row.sample and row.sample.split for row in rows]
+        _correct(theirs, "split", [row.split for row in rows], given)
+        if settings.resplit and any(given):
+            ours["original_split"] = [split or "" for split in given]
     reserved = RESERVED.get(settings.format, "(?!)") + ("|embedding" if settings.embeddings else "")
     for name in [name for name in theirs if re.fullmatch(reserved, name)]:
         other = _free(name.replace("file_name", "filename"), THEIRS, lambda name: name in theirs)
@@ -149,9 +147,7 @@ def _add_labels(rows: list[Row], ours: Columns, theirs: Columns, are_classes: bo
     """`label` is the user's, where they have any. Other classes are then in `class`."""
     labels, given = [row.label for row in rows], [row.sample and row.sample.label for row in rows]
     if any(labels) or are_classes:
-        for name in [name for name, values in theirs.items() if name != "label" and _repeats(values, given)]:
-            _overlay(theirs, name, labels, given)
-        _overlay(theirs, "label", labels, given)
+        _correct(theirs, "label", labels, given)
     classes = [row.class_name for row in rows]
     if "label" not in theirs:
         theirs["label"] = classes
@@ -159,8 +155,15 @@ def _add_labels(rows: list[Row], ours: Columns, theirs: Columns, are_classes: bo
         ours["class"] = classes
 
 
+def _correct(theirs: Columns, name: str, texts: list[str | None], given: list[str | None]) -> None:
+    """Write the labels or splits under their usual name, and in any other column that they were read from."""
+    others = [other for other, values in theirs.items() if other != name and _repeats(values, given)]
+    for column in (*others, name):
+        _overlay(theirs, column, texts, given)
+
+
 def _repeats(values: list[Any], texts: list[str | None]) -> bool:
-    """Whether this is the column that the labels were read from."""
+    """Whether this is the column that these texts were read from."""
     pairs = [(value, text) for value, text in zip(values, texts, strict=True) if text and value is not None]
     return bool(pairs) and all(text in (value, json.dumps(value)) for value, text in pairs)
 
@@ -204,14 +207,8 @@ def _make_loadable(columns: Columns, rows: list[Row], format: str, notes: list[s
             values[:] = [one if one is None or isinstance(one, str) else json.dumps(one) for one in values]
             notes.append(f"The column {name} has values of several types, so all are written as text.")
         filled = {row.split for row, value in zip(rows, values, strict=True) if value not in (None, [])}
-        if format == "folders" and filled and filled != splits:
-            if all(value is None or isinstance(value, str) for value in values):
-                values[:] = [value or "" for value in values]
-            else:
-                notes.append(
-                    f"The column {name} is empty in a whole split, which Hugging Face's imagefolder refuses; "
-                    "`--format parquet` loads."
-                )
+        if format == "folders" and filled and filled != splits and set(map(type, values)) <= {str, NoneType}:
+            values[:] = [value or "" for value in values]
 
 
 def _has_one_type(values: list[Any]) -> bool:

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
 
 import numpy as np
 
@@ -29,18 +28,25 @@ def scheme_of(shares: Sequence[float], seed: int) -> str:
 def deal(
     classes: Iterable[list[str]], shares: Sequence[float], seed: int, earlier: Mapping[str, str]
 ) -> dict[str, str]:
-    """The new pictures of a class go to the splits that have less than their share of it."""
+    """The new pictures of a class go to the splits that have less than their share of it.
+
+    What rounding leaves over goes to the split that is owed most by the classes so far, or many small classes
+    would all round the same way. Every class is trained on.
+    """
     dealt: dict[str, str] = {}
-    bounds = np.cumsum(shares) / sum(shares)
+    owed = np.zeros(len(shares))
     for images in classes:
         dealt |= {image: earlier[image] for image in images if image in earlier}
-        held = Counter(dealt[image] for image in images if image in dealt)
-        due = np.bincount(np.searchsorted(bounds * len(images), np.arange(len(images)) + 0.5))
-        places = chain.from_iterable(
-            repeat(split, int(count) - held[split]) for split, count in zip(SPLITS, due, strict=False)
-        )
+        before = Counter(dealt[image] for image in images if image in dealt)
+        held = np.array([before[split] for split in SPLITS[: len(shares)]])
+        due = np.round(np.divide(shares, sum(shares)) * len(images), 6)
+        sizes = np.maximum(held, due.astype(int))
+        sizes[0] = max(sizes[0], shares[0] > 0)
+        while sizes.sum() < len(images):
+            sizes[np.where(sizes < due, owed + due - sizes, -np.inf).argmax()] += 1
+        owed += due - sizes
         new = sorted(
             (image for image in images if image not in dealt), key=lambda image: shuffle_key(seed, image)
         )
-        dealt.update(zip(new, places, strict=False))
+        dealt.update(zip(new, np.repeat(SPLITS[: len(shares)], sizes - held).tolist(), strict=False))
     return dealt

@@ -1,5 +1,6 @@
 """Writing an export: its pictures, their credits, and its manifest."""
 
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -100,7 +101,7 @@ def write_export(contents: Contents, out: Path, progress: Callable[[int, int], o
     about: dict[str, Any] = {}
     with destination(out, about) as folder:
         with (folder / "ATTRIBUTION.txt").open("w", encoding="utf-8") as attribution:
-            dataset = Dataset(table, settings, snapshot.files, vectors)
+            dataset = Dataset(table, settings, snapshot.files, vectors, contents.notes)
             WRITERS[settings.format](credited(attribution), folder, dataset)
         if vectors is not None:
             np.save(folder / "embeddings.npy", vectors)
@@ -112,6 +113,14 @@ def write_export(contents: Contents, out: Path, progress: Callable[[int, int], o
     if contents.dealt:
         log.record_splits(scheme_of(settings.splits, settings.seed), contents.dealt)
     return ExportSummary(out, len(ids), manifest.classes, manifest.splits, manifest.left_out, manifest.notes)
+
+
+def rewrite_export(snapshot: Snapshot, folder: Path) -> None:
+    """Write an export again in its place, less what has been removed. One that loses every picture is deleted."""
+    if still_there(snapshot.db, read_manifest(folder))[0].records:
+        write_export(Contents.repeated(snapshot, folder), folder, lambda done, total: None)
+    else:
+        shutil.rmtree(folder)
 
 
 def _credits(table: Table, record: Record) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Telling what a user means to remove, and what would go with it."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from picsense.storage.journal import Journal
 from picsense.storage.layout import Layout
 from picsense.storage.removal import Ban
 from picsense.tasks.curation.marks import kept_images
+from picsense.tasks.export.destination import is_untouched
 from picsense.tasks.upgrade import open_snapshot
 
 
@@ -33,7 +35,9 @@ class Takedown:
     spared: dict[str, int]
     """How many of the sources' images stay, as retired ones, because each set keeps them."""
     exports: list[Path]
-    """The exports that hold any of the images. They are left as they are."""
+    """The exports that hold any of the images. They are left as they are, but for these:"""
+    rewritten: list[Path]
+    """Those in the collection's own folder, which are written again without the images."""
 
 
 @dataclass
@@ -91,14 +95,15 @@ def _plan(db: Database, layout: Layout, targets: _Targets) -> tuple[Takedown, se
 
     exports = ExportLog(layout.folder).holding(doomed)
     images = removal.catalogued(db, doomed)
-    return Takedown(images, targets.sources, by_set(doomed), by_set(spared), exports), doomed
+    inside = [one for one in exports if one.is_relative_to(layout.folder.resolve()) and is_untouched(one)]
+    return Takedown(images, targets.sources, by_set(doomed), by_set(spared), exports, inside), doomed
 
 
 def _resolve(db: Database, layout: Layout, targets: Sequence[str]) -> _Targets:
     """One unknown target refuses them all."""
     remembered, found = sources.scopes(db) | unfinished(layout), _Targets()
     for target in targets:
-        spellings = _spellings(target)
+        spellings = _spellings(target) + _within_source(db, target)
         if named := [one for one in spellings if one in remembered]:
             found.sources += named
             # A file that is a source of its own would otherwise stay, as part of its folder.
@@ -125,6 +130,14 @@ def _picture(db: Database, spellings: Sequence[str]) -> list[Ban]:
             name = spelling.lower() if spelling.lower() in images else spelling
             return [Ban(one, True, name) for one in sorted({name, *removal.with_families(db, images)})]
     return []
+
+
+def _within_source(db: Database, target: str) -> list[str]:
+    """The address of a file that is named as `audit` and `duplicates` print it."""
+    urls = [] if os.path.lexists(target) else removal.files_named(db, target)
+    if len(urls) > 1:
+        raise UsageError(f"{len(urls):,} sources have a file {target}; give its address, such as {urls[0]}.")
+    return urls
 
 
 def _spellings(target: str) -> list[str]:

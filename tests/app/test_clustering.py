@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -34,6 +35,11 @@ def test_the_number_of_senses_and_banned_phrases():
     assert len(senses(rows(), senses=2)) == 2
     assert "cat" in " ".join(senses(rows()))
     assert "cat" not in " ".join(senses(rows(), banned=["cats"]))
+
+
+def test_a_frames_arrays_and_blanks_are_no_fault():
+    row = {"query": "q", "text": "A text", "embedding": np.ones(3), "tags": np.array(["a"]), "note": pd.NA}
+    assert [cluster(table, "paper")[0].images for table in ([row], pd.DataFrame([row]))] == [["0"], ["0"]]
 
 
 def test_markup_is_no_word():

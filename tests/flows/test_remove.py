@@ -41,13 +41,16 @@ def test_a_picture_goes_with_its_copies_and_text_and_stays_out_until_that_is_lif
         gone = sorted(ids[name] for name in ("secret", "small", "heron"))
         collection.sets["mine"].keep([ids["secret"], ids["vole"]])
         ExportLog(collection.folder).record(tmp_path / "out", [ids["heron"]], {}, {})
-        targets = (folder / "small.png", f"{address}/heron.png")
+        collection.export(inside := collection.folder / "exports" / "mine", sets=["mine"])
+        targets = ("small.png", f"{address}/heron.png")
 
         plan = command(capsys, collection, "remove", *targets, "--dry-run")
-        assert (plan["images"], plan["sets"], plan["exports"]) == (gone, {"mine": 1}, [str(tmp_path / "out")])
+        assert (plan["images"], plan["sets"], plan["rewritten"]) == (gone, {"mine": 1}, [str(inside)])
+        assert set(plan["exports"]) == {str(tmp_path / "out"), str(inside)}
         assert traces(collection, *words) == set(words)
         assert command(capsys, collection, "remove", *targets) == plan | {"removed": 3}
         assert traces(collection, *words, "secret.png") == set()
+        assert [path.stem for path in inside.rglob("*.png")] == [ids["vole"]]
         with pytest.raises(UsageError, match="removed already"):
             collection.plan_removal(ids["secret"])
 

@@ -29,6 +29,10 @@ def columns(crawled):
         ({"train/cat": ("cat", "train"), "train/dog": ("dog", "train"), "test": (None, "test")}, None),
         ({"train/cat": ("cat", "train"), "train/dog": ("dog", "train")}, None),
         ({"all/seg_train/a": ("a", "seg_train"), "all/seg_test/b": ("b", "seg_test")}, None),
+        (
+            {"train/train/a": ("a", "train"), "train/train/b": ("b", "train"), "test/test": (None, "test")},
+            None,
+        ),
         ({"train/images": (None, "train"), "val/images": (None, "val")}, None),
         ({"images/train2017": (None, "train2017"), "images/val2017": (None, "val2017")}, None),
         ({"train": ("train", None), "bus": ("bus", None)}, None),
@@ -60,6 +64,11 @@ def test_the_run_says_what_it_read_and_why_not(crawl, tmp_path):
     assert (crawled.texts("0.png"), crawled.texts("0.png", "title")) == ([], ["cat"])
     draw(tmp_path / "train" / "cat" / "odd" / "x.png", 0, (8, 8))
     assert "train/cat/odd/x.png lies outside" in crawl(tmp_path).outcome.notes[-1]
+    draw(tmp_path / "test" / "cat" / "0.png", 0, (8, 8))
+    assert samples(crawl(tmp_path / "test", labels=True)) == {"cat/0.png": ("cat", "test")}
+    for number in range(5):
+        draw(tmp_path / "extra" / f"{number}.png", number, (8, 8))
+    assert "extra/0.png lies outside" in crawl(tmp_path).outcome.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +76,7 @@ def test_the_run_says_what_it_read_and_why_not(crawl, tmp_path):
     [
         ("train-00000-of-00002.parquet", [], "train"),
         ("cats-val-000003.tar", [], "val"),
-        ("train.csv", ["train.csv", "test.csv", "notes.csv"], "train"),
+        ("train.csv", ["train.csv", "test.csv", "notes.csv", "classes.csv"], "train"),
         ("train.csv", ["train.csv", "bus.csv", "test.zip"], None),
         ("train-2019.zip", [], None),
     ],

@@ -13,7 +13,8 @@ import pytest
 from picsense import Collection, UsageError
 from picsense.cli.main import main
 from picsense.tasks.audit.lookalikes import Lookalikes
-from picsense.tasks.export.folder_names import class_folders
+from picsense.tasks.export.folder_names import class_folders, split_folders
+from picsense.tasks.export.plan import COPY, REPEAT
 from tests.samples import draw
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"
@@ -24,6 +25,7 @@ ROWS = [
     | {"id": number, "image": "x", "zip": f"0{number}", "weight": number / 2, "seen": [number]}
     for number, label in enumerate([*np.repeat(LABELS[:4], 3).tolist(), *LABELS[4:]])
 ]
+ROWS[2]["votes"] = ROWS[4]["votes"] = 3  # one in each split
 COPIES = {  # of 0.png, 3.png and 6.png
     0: ROWS[0] | {"file": "leak.png", "split": "val"},
     3: ROWS[3] | {"file": "conflict.png", "label": "007"},
@@ -70,7 +72,7 @@ def test_labels_splits_and_columns_come_out_as_they_went_in(collection, tmp_path
     assert {path.name for path in (tmp_path / "out" / "train").glob("*/")} == {
         *("007", "not_ok", "猫", "a-b", "alone", "unlabelled")
     }
-    assert len(summary.left_out["a copy of another picture"]) == 2
+    assert {why: len(ids) for why, ids in summary.left_out.items()} == {COPY: 1, REPEAT: 1}
     for words in (
         "went to train alone",
         "more than one class",
@@ -80,6 +82,17 @@ def test_labels_splits_and_columns_come_out_as_they_went_in(collection, tmp_path
         assert words in " ".join(summary.notes)
     loaded = datasets.load_dataset("imagefolder", data_dir=str(tmp_path / "out"), cache_dir=str(tmp_path))
     assert sorted(loaded["validation"]["label"]) == sorted(LABELS[:4])
+
+
+def test_new_splits_are_a_column_and_load_although_a_column_is_empty_in_one(collection, tmp_path):
+    import datasets
+
+    collection.export(tmp_path / "csv", format="csv", splits=[1, 0, 1], resplit=True)
+    table = pd.read_csv(tmp_path / "csv" / "images.csv")
+    assert (set(table["split"]), set(table["original_split"])) == ({"train", "test"}, {"train", "val"})
+    assert "metadata.parquet" in collection.export(tmp_path / "out", query="-zip:02").notes[-1]
+    loaded = datasets.load_dataset("imagefolder", data_dir=str(tmp_path / "out"), cache_dir=str(tmp_path))
+    assert (set(loaded["validation"]["votes"]), set(loaded["train"]["votes"])) == ({None}, {None, 3})
 
 
 def test_every_format_has_the_users_columns_and_no_local_path(collection, tmp_path):
@@ -145,6 +158,9 @@ def test_an_audit_finds_copies_and_its_decisions_reach_the_export(collection, tm
     }
     assert (same.files, report.unlabelled) == (["6.png", "same.png"], 1)
     assert "alone" in report.notes[0]
+    only = collection.audit(kinds=["duplicates"])
+    assert (only.duplicates, only.leaks) == ([same], [])
+    assert (collection.review.above(0), collection.review.above(1, ["leaks"])) == ([conflict.key], [leak.key])
 
     after = collection.audit(accept=[conflict.key], refuse=[leak.key, same.key])
     assert (after.leaks, after.conflicts, after.duplicates) == ([], [], [])
@@ -196,6 +212,7 @@ def test_sql_sees_marks_and_labels_and_writes_nothing(collection, tmp_path, caps
 
 def test_class_folders_are_safe_and_distinct():
     labels = ["Cat", "cat", "con", "..", "a/b", "a-b", "x" * 300, "test", "__x", "हिंदी", ""]
+    assert split_folders(["Train", "train", "Test"]) == {"Train": "train", "train": "train-2", "Test": "test"}
     names = class_folders(labels, exact=True)
     assert len({name.lower() for name in names.values()}) == len(labels)
     assert [names[label] for label in ("a-b", "a/b", "con", "test", "हिंदी")] == [

@@ -19,3 +19,11 @@ def test_pictures_keep_their_split_as_a_class_grows_and_the_shares_hold(addition
         sizes, earlier = Counter(dealt.values()), dealt
         for split, share in zip(SPLITS, shares, strict=False):
             assert abs(sizes[split] - len(images) * share / sum(shares)) < 2
+
+
+@given(st.integers(2, 12), st.integers(10, 40))
+def test_many_small_classes_share_the_splits_out(size, count):
+    classes = [[f"{name} {number}" for number in range(size)] for name in range(count)]
+    dealt = deal(classes, (50, 25, 25), 0, {})
+    assert abs(Counter(dealt.values())["test"] - size * count / 4) < 2
+    assert all("train" in map(dealt.get, images) for images in classes)
