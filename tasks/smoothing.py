@@ -15,8 +15,8 @@ class Smoother:
     """At most; fewer among few vectors."""
     weight: float
     """Of all its neighbours together, beside a vector's own weight of 1."""
-    fall: float = 0
-    """Near 1, weights fall to nothing at the farthest neighbour, so a small cluster is not drawn into others."""
+    floor: float = 0
+    """The share of the nearest ones' likeness at which weights end, so a small cluster is not drawn into others."""
 
     def nearest(self, likeness: Floats) -> tuple[Indices, Floats]:
         """The columns and values of each row's neighbours, in a matrix with 0 for a vector and itself."""
@@ -27,7 +27,8 @@ class Smoother:
 
     def weights(self, likeness: Floats) -> csr_array:
         columns, near = self.nearest(likeness)
-        weights = shares(near - self.fall * near.min(axis=1, keepdims=True), self.weight)
+        second = np.sort(near)[:, -2:][:, :1]  # the nearest may be a second shot of the same scene
+        weights = shares(np.maximum(near - self.floor * second, 0), self.weight)
         ends = np.arange(len(near) + 1) * near.shape[1]
         return csr_array((weights.ravel(), columns.ravel(), ends), likeness.shape)
 

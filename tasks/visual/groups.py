@@ -26,14 +26,12 @@ from picsense.tasks.visual.bubbles import BregmanBubble
 ANCHORS = 3000  # the bubbles are fitted on at most this many pictures, and the rest then join them
 ROWS_AT_ONCE = 4000
 FEWEST_TO_SPLIT = 6
-CENTRING = 0.95
 MOST_REMOVED = 0.68  # of what pictures have in common, so that those which are all alike stay together
-SMOOTHER = Smoother(neighbours=20, weight=3.0, fall=0.9)
+SMOOTHER = Smoother(neighbours=20, weight=3.0, floor=0.52)
 GROUP_WIDTH = 0.4  # the mean cosine distance at which two groups stay apart
-STRANGE = 4.0  # a stray lies this many median deviations below the median picture's fit
+STRANGE = 4.5  # a stray lies this many median deviations below the median picture's fit
 LEAST_SPREAD = 0.06
-MOST_STRAYS = 0.12
-PRESSURE_RATE = 0.3
+PRESSURE_RATE = 0.3  # the bubbles start well placed, and a slower rate only costs rounds
 ROUNDING = (
     3e-4  # more than the errors in a row of cosines add up to, so that copies leave it positive definite
 )
@@ -86,7 +84,7 @@ def _labels(looks: NDArray[Any], count: int | None) -> Indices:
     anchors = spread(len(looks), ANCHORS)
     plain = unit(looks[anchors])
     middle = plain.sum(axis=0) / len(plain)
-    middle *= min(CENTRING, MOST_REMOVED / max(math.sqrt(middle @ middle), 1e-6))
+    middle *= min(1, MOST_REMOVED / max(math.sqrt(middle @ middle), 1e-6))
     plain = unit(plain - middle)
     smooth = smoothed(plain)
     seeds = _cut(smooth, "average", GROUP_WIDTH)
@@ -131,11 +129,10 @@ def _strays(vectors: Floats, labels: Indices) -> Mask:
     likeness = (np.vecdot(sums(vectors, labels)[labels], vectors) - 1) / (sizes + 3)
     neighbours, near = SMOOTHER.nearest(mutual_likeness(vectors))
     fit = likeness + (shares(near) * (labels[:, None] == labels[neighbours])).sum(axis=1)
-    ordered, middle = np.sort(fit), len(fit) // 2
-    least = ordered[middle] - STRANGE * max(np.sort(np.abs(fit - ordered[middle]))[middle], LEAST_SPREAD)
-    return (fit < min(least, ordered[math.ceil(MOST_STRAYS * (len(fit) - 1))])) | (
-        (sizes == 1) & (sizes < sizes.max())
-    )
+    middle = len(fit) // 2
+    usual = np.sort(fit)[middle]
+    least = usual - STRANGE * max(np.sort(np.abs(fit - usual))[middle], LEAST_SPREAD)
+    return (fit < least) | ((sizes == 1) & (sizes < sizes.max()))
 
 
 def _extended(looks: NDArray[Any], middle: Floats, anchors: Floats, labels: Indices) -> Indices:
