@@ -10,9 +10,9 @@ from picsense.results import Listing
 from picsense.storage.database import Database
 from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.journal import Address
-from picsense.tasks.curation import edits
 from picsense.tasks.curation.labels import AUDITED, assigned_labels
 from picsense.tasks.curation.marks import Marks, by_family, checked_name, families_of, overwriting, read_marks
+from picsense.tasks.search import edits
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT
 from picsense.tasks.search.query import Query
 from picsense.view import Viewer
