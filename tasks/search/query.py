@@ -11,6 +11,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from picsense.storage.errors import UsageError
 from picsense.storage.fields import FILTER_NAMES
 from picsense.storage.filters import Filter
+from picsense.tasks.search.slips import QUOTED, as_meant
 from picsense.tasks.text.words import BREAK, join_words, split_words
 
 LONGEST_QUERY = 1000
@@ -25,7 +26,7 @@ GRAMMAR = r"""
         | WORD -> word
     _OR.3: /OR(?![^\s()"])|\|\|?/
     _AND.3: /AND(?![^\s()"])|&&/
-    _NOT.3: /NOT(?![^\s()"])|[-!](?=[^\s)!-])/
+    _NOT.3: /NOT(?![^\s()"])|(--?|!)(?=[^\s)!-])/
     FILTER.2: /([a-zA-Z_][\w.-]*|"[^"]+"):(?!:|\/\/)([<>]?=?"[^"]*"|[^\s()"]+)/
     PHRASE: /"[^"]*"/
     WORD: /[^\s()"|]+/
@@ -34,10 +35,6 @@ GRAMMAR = r"""
 # As phones, word processors and East Asian keyboards type them.
 PLAIN_MARKS = str.maketrans("“”„«»＂（）：–−", '""""""():--')
 MENTIONS = "mentions"
-QUOTED = '"[^"]*"'
-NEGATION = re.compile(r"(?<![^\s(])(?!NOT)(?i:not|without|except)(?=\s+[^\s)])")
-DISJUNCTION = re.compile(r"(?<=\S\s)(?:or|Or)(?=\s+[^\s)])")
-WILDCARD = re.compile(r"\w\*|\*\w")
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ def parse(text: str, columns: Collection[str] = ()) -> Query:
     """`columns` are the user's own, which may be typed as loosely as the built-in filters."""
     if len(text) > LONGEST_QUERY:
         raise UsageError(f"The query has {len(text):,} characters; the limit is {LONGEST_QUERY:,}.")
-    text = _as_meant(text.translate(PLAIN_MARKS), (*FILTER_NAMES, MENTIONS, *columns))
+    text = as_meant(text.translate(PLAIN_MARKS), (*FILTER_NAMES, MENTIONS, *columns))
     text, mentions = _without_mentions(text)
     try:
         query = _parser().parse(text) if text.strip() else None
@@ -124,28 +121,6 @@ def filters_of(query: Query) -> Iterator[Filter]:
         case And(parts) | Or(parts):
             for part in parts:
                 yield from filters_of(part)
-
-
-def _as_meant(text: str, names: Collection[str]) -> str:
-    """Mend the slips that have one reading, such as `width > 400`, and refuse those that have two."""
-    name = "|".join(map(re.escape, names))
-    loose = re.compile(rf"(?<![^\s(!-])({name})\s*(?:[:=]|(?=[<>]))\s*([<>]?=?)\s*", re.IGNORECASE)
-    pieces = re.split(f"({QUOTED})", text)
-    for place in range(0, len(pieces), 2):
-        bare = loose.sub(r"\1:\2", pieces[place])
-        before, after = '"' * (place > 0), '"' * (place < len(pieces) - 1)
-        framed = before + bare + after
-        if negation := NEGATION.search(framed):
-            raise UsageError(
-                f"To leave something out, write NOT in place of “{negation[0]}”; "
-                "to search for the word itself, put its phrase in quotes."
-            )
-        if WILDCARD.search(bare):
-            raise UsageError("A query has no wildcards; give whole words, which match in any inflection.")
-        if empty := re.search(rf"(?<![^\s(!-])({name}):(?:\)|$)", framed, re.IGNORECASE):
-            raise UsageError(f"{empty[1]}: needs a value after it.")
-        pieces[place] = DISJUNCTION.sub("OR", framed).removeprefix(before).removesuffix(after)
-    return "".join(pieces)
 
 
 def _without_mentions(text: str) -> tuple[str, str]:
