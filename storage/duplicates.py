@@ -38,6 +38,7 @@ class Copy:
     width: int
     height: int
     bytes: int
+    format: str
     border: float
     monochrome: bool
     dated: bool
@@ -87,7 +88,7 @@ def sketches(db: Database, keys: Keys) -> NDArray[np.uint8]:
 
 
 def copies(draft: Draft, images: Collection[str]) -> list[Copy]:
-    sql = """SELECT id, width, height, bytes, border, monochrome, taken NOT NULL AS dated
+    sql = """SELECT id, width, height, bytes, format, border, monochrome, taken NOT NULL AS dated
         FROM pictures SEMI JOIN staged USING (id)"""
     with staged(draft.db, {"id": _strings(images)}):
         return [Copy(**row) for row in rows(draft.db, sql)]

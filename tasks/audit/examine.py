@@ -31,7 +31,7 @@ from picsense.tasks.tags.vocabulary import prompt
 from picsense.tasks.vectors import Floats
 
 LEAST_CLASS = 3  # pictures; fewer are no ground for doubting one of them
-WRONG = 0.4  # F1 is best a little below one half
+WRONG = 0.3  # F1 is best at half its own value, and where labels are hard to judge that is well under 1
 OUTLYING = 0.5
 UNEVEN = 10  # the ratio of the largest class to the smallest that earns a note
 DECIMALS = 4

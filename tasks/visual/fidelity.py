@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +19,14 @@ MOST_BLOCKS = 64  # measured along each side
 ROUNDING_NOISE = 1.5  # what a coefficient that JPEG dropped may come back as
 SPECKS = 0.001  # the share of values that may lie above the peak
 PLATEAU = 0.95  # of the peak
+GRID_DIP = 0.03
+HIDDEN_LOSS = 0.3  # of the detail, where compression has left its zeros in other blocks than those measured
+OTHER_BLOCKS = ("webp", "avif")
 
 
 class Pixels(NamedTuple):
     detail: float
-    """The share of cosine coefficients that no compression has zeroed, in any of the picture's savings."""
+    """The share of cosine coefficients that no compression has zeroed."""
     sharpness: float
     brightness: float
     peak: int
@@ -46,11 +48,18 @@ class Candidate:
         below = np.reshape(picture.histogram(), (-1, 256)).sum(axis=0).cumsum() / np.prod([3, *picture.size])
         peak = int(np.searchsorted(below, 1 - SPECKS))
         grey = np.asarray(picture.convert("L"))
-        grey = np.pad(grey, [(0, max(BLOCK - n, 0)) for n in grey.shape], "edge")
-        # A turned copy has JPEG's grid of blocks starting from another corner.
-        corners = product(*({0, n % BLOCK} for n in grey.shape))
-        detail, sharpness = min(_spectrum(grey[top:, left:]) for top, left in corners)
+        grey = np.pad(grey, [(0, max(2 * BLOCK - n, 0)) for n in grey.shape], "edge")
+        detail, sharpness = _spectrum(grey)
+        if self.copy.format in OTHER_BLOCKS or _has_far_grid(grey) or _has_far_grid(grey.T):
+            detail -= HIDDEN_LOSS
         return Pixels(detail, sharpness, grey.mean() + 1, peak, 1 - below[int(PLATEAU * peak)])
+
+
+def _has_far_grid(grey: NDArray[np.uint8]) -> bool:
+    """Whether blocks were once counted from the bottom edge, as in a turned or mirrored copy of a JPEG."""
+    far = len(grey) % BLOCK
+    neither = 2 if far in (3, 4, 5) else 4
+    return far > 0 and _spectrum(grey[far:])[0] < _spectrum(grey[neither:])[0] - GRID_DIP
 
 
 def _spectrum(grey: NDArray[np.uint8]) -> tuple[float, float]:
@@ -76,7 +85,10 @@ def best_copy(candidates: Sequence[Candidate], marked: Collection[str | None]) -
     left = _best(left, lambda one: one.copy.dated)
     left = _best(left, lambda one: np.log1p(one.pixels.sharpness), 0.1)
     left = _best(left, lambda one: one.pixels.detail, 0.02)
-    return min((one.copy.bytes, one.copy.id) for one in left)[1]
+    left = _best(
+        left, lambda one: -np.log(one.copy.bytes), 0.1
+    )  # saving it again more finely adds only bytes
+    return min((-one.pixels.detail, one.copy.bytes, one.copy.id) for one in left)[2]
 
 
 def _best(

@@ -164,6 +164,18 @@ def test_a_worse_copy_in_a_larger_file_does_not_displace_the_original(pictures, 
 
 
 @pytest.mark.data
+def test_neither_a_webp_nor_a_turned_copy_displaces_a_jpeg(pictures, data):
+    paths = sorted((data / "pascal-sentences" / "images").iterdir())
+    contents = {"a": paths[1].read_bytes(), "b": paths[2].read_bytes()}  # b's height is no multiple of 8
+    first, second = (Image.open(io.BytesIO(content)) for content in contents.values())
+    contents |= {
+        "webp": encoded(first, "WEBP"),
+        "turned": encoded(second.rotate(-90, expand=True), quality=92),
+    }
+    assert pictures.add(contents) == {"webp": "a", "turned": "b"}
+
+
+@pytest.mark.data
 def test_edited_copies_of_real_photos_are_found(pictures, data):
     pictures.draft.set_setting("features", "neural")
     contents, edits = {}, list(EDITS.values())
