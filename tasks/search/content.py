@@ -17,6 +17,7 @@ from picsense.tasks.visual.neighbours import Neighbours
 PICTURES_AT_ONCE = 1024  # so that they stay in the processor's cache
 # What a sure picture scores, where a caption's match scores about 1. For a name, the caption is the better witness.
 KNOWN_WEIGHT, UNKNOWN_WEIGHT = 2.0, 0.3
+NAME_ODDS = 5  # one singer looks much like the next, so a name needs far better odds than a thing
 ODDS_SCALE = 4  # keeps the order of pictures that are all but certain
 
 _concepts = lru_cache(1024)(concepts_of)
@@ -26,9 +27,12 @@ class Content:
     def __init__(self, store: Draft | Snapshot, neighbours: Neighbours) -> None:
         self._store, self._neighbours = store, neighbours
 
-    def match(self, text: str, among: Mask, most: int | None = None) -> Matches:
-        """Looks at all the pictures `among`, or at the `most` promising of them."""
-        scores, complete = np.zeros(len(among), np.float32), True
+    def match(self, text: str, among: Mask, most: int | None = None, may_be_name: bool = False) -> Matches:
+        """Looks at all the pictures `among`, or at the `most` promising of them.
+
+        Those that only resemble what a name stands for are mentions.
+        """
+        found, scores, complete = np.zeros(len(among), bool), np.zeros(len(among), np.float32), True
         many = most is not None and np.count_nonzero(among) > most
         for concept in _concepts(text) if among.any() else []:
             if most and many:
@@ -36,10 +40,12 @@ class Content:
             else:
                 entries = np.flatnonzero(among)
             odds = self._odds(concept, entries)
-            complete &= not (many and (odds[-len(odds) // 10 :] > 0).any())
+            shown = odds > may_be_name * (1 - concept.sameness) * NAME_ODDS
+            found[entries[shown]] = True
+            complete &= not (many and shown[-len(odds) // 10 :].any())
             weight = UNKNOWN_WEIGHT + concept.sameness * (KNOWN_WEIGHT - UNKNOWN_WEIGHT)
             scores[entries] = np.maximum(scores[entries], weight * expit(odds / ODDS_SCALE) * (odds > 0))
-        return Matches(scores > 0, scores > 0, scores, complete)
+        return Matches(found, scores > 0, scores, complete)
 
     def _odds(self, concept: Concept, entries: Indices) -> NDArray[np.float32]:
         keys = self._neighbours.keys(entries)

@@ -95,10 +95,10 @@ class Index:
         """What an entry's picture shows of them: the whole, or else single words."""
         if self.content is None or words.quoted:
             return []
-        for texts in ([words.text], self._parts(words)):
-            if shown := [text for text in texts if self.content.match(text, self.mask([entry])).found[entry]]:
-                return shown
-        return []
+        own = self.mask([entry])
+        if self.content.match(words.text, own, may_be_name=self._may_be_name(words)).found[entry]:
+            return [words.text]
+        return [word for word in self._parts(words) if self.content.match(word, own).found[entry]]
 
     def _match_all(self, parts: tuple[Query, ...], among: Mask, most: int | None) -> Matches:
         """Each part narrows the search for the next, so a rare filter leaves few pictures to look at."""
@@ -119,7 +119,14 @@ class Index:
             if (lacking := partly & ~each[word].found).any():
                 each[word] |= self.content.match(word, lacking, most)
                 partly &= each[word].found
-        return reduce(Matches.__and__, each.values()) | self.content.match(words.text, among, most)
+        shown = self.content.match(words.text, among, most, self._may_be_name(words))
+        return reduce(Matches.__and__, each.values()) | shown
+
+    def _may_be_name(self, words: Words) -> bool:
+        """The collection's text has these words in a row, and the vocabulary has none of them."""
+        if any(map(vocabulary().named, (words.text, *words.words))):
+            return False
+        return self.written.has(self.lexicon.terms(words.words))
 
     def _parts(self, words: Words) -> list[str]:
         """The words that name things by themselves, unless together they name one, as "sea lion" does."""

@@ -39,6 +39,9 @@ class WrittenText:
         np.add.at(ttf, *_spread(self._page_entries, *counts))
         return Matches(own, ttf > 0, np.sqrt(ttf) * np.float32(idf))
 
+    def has(self, terms: list[str]) -> bool:
+        return bool(len(self._occurrences(terms)))
+
     def block_frequencies(self, terms: list[str]) -> NDArray[np.float32]:
         """(entries, BLOCKS): the ntf of which ttf is the weighted sum."""
         ntf, counts = np.zeros((len(BLOCKS), self.size), np.float32), self._block_counts(terms)

@@ -45,6 +45,8 @@ class Concept:
         likeness, is_phrase = vocabulary().likeness(embedding), " " in text
         tag = int(likeness.argmax())
         sameness = np.clip((likeness[tag] - (SAME_PHRASE if is_phrase else SAME_WORD)) / SAME_SPAN, 0, 1)
+        if vocabulary().names[tag].startswith(f"{text.lower()} "):  # "climate" is no "climate map"
+            sameness = 0
         likeness[tag] -= BROADER_LEAD
         tag = max([tag, *vocabulary().broader(tag)], key=lambda kind: likeness[kind])
         return cls(embedding, tag, float(sameness), is_phrase)
@@ -83,6 +85,8 @@ class Evidence(NamedTuple):
     incidental: float
     incidental_scene: Floats
     """A chair may stand unnoticed in a snapshot, but not in a map or a cut-out."""
+    incidental_breadth: float
+    """The kinds of a broad thing already make up for much of its being overlooked."""
     phrase: float
     vagueness: float
     """Its mean cosine with all names."""
@@ -99,7 +103,7 @@ class Evidence(NamedTuple):
         incidental = sameness * known.incidental[concept.tag]
         narrower = np.zeros(len(known), bool)
         narrower[known.narrower(concept.tag)] = True
-        is_narrower = narrower[nearest.tags]
+        is_narrower, breadth = narrower[nearest.tags], sameness * np.log(narrower.sum())
         narrower_cosine = np.maximum((nearest.cosines * is_narrower).max(axis=1), tag_cosine)
         return cls(
             cosine=cosine,
@@ -110,9 +114,10 @@ class Evidence(NamedTuple):
             best_cosine=nearest.cosines[:, 0],
             mean_cosine=mean_cosine,
             sameness=sameness,
-            breadth=sameness * np.log(narrower.sum()),
+            breadth=breadth,
             incidental=incidental,
             incidental_scene=incidental * scene,
+            incidental_breadth=incidental * breadth,
             phrase=(1 - sameness) * concept.is_phrase,
             vagueness=float(concept.embedding @ known.mean),
             bias=float(concept.embedding @ reference.mean),

@@ -33,6 +33,7 @@ NO_HEAD = 4  # no noun, and so not the end of a noun phrase
 NO_MODIFIER = 8  # nor its start: a verb, an adverb or a unit
 CAPITAL = 16
 FLAG_BITS = 5
+COUNTS = frozenset(("two", "three", "zwei", "drei", "deux"))  # among the stop words, as they are no topics
 FILE_WORDS = frozenset(
     """avif bmp gif heic ico jpeg jpg png svg tif tiff webp asp aspx htm html pdf php
     http https www com org dsc dscf dscn img px""".split()  # noqa: SIM905
@@ -81,7 +82,7 @@ class Lexicon:
         return (
             lower[0] in APOSTROPHES
             or lower[-1] in APOSTROPHES
-            or lower in _speech(self.languages, script_of(word)).stop_words
+            or (lower in _speech(self.languages, script_of(word)).stop_words and lower not in COUNTS)
         )
 
     def entries(self, words: Sequence[str]) -> list[Entry]:
