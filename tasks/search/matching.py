@@ -20,6 +20,7 @@ from picsense.tasks.search.query import And, Mentions, Not, Or, Query, Words, fi
 from picsense.tasks.search.written import WrittenText
 from picsense.tasks.tags.vocabulary import vocabulary
 from picsense.tasks.text.lexicon import Lexicon
+from picsense.tasks.text.words import join_words
 from picsense.tasks.vectors import Mask, spread
 from picsense.tasks.visual.neighbours import Neighbours
 
@@ -96,7 +97,7 @@ class Index:
         if self.content is None or words.quoted:
             return []
         own = self.mask([entry])
-        if self.content.match(words.text, own, may_be_name=self._may_be_name(words)).found[entry]:
+        if self._match_whole(self.content, words, own).found[entry]:
             return [words.text]
         return [word for word in self._parts(words) if self.content.match(word, own).found[entry]]
 
@@ -119,14 +120,16 @@ class Index:
             if (lacking := partly & ~each[word].found).any():
                 each[word] |= self.content.match(word, lacking, most)
                 partly &= each[word].found
-        shown = self.content.match(words.text, among, most, self._may_be_name(words))
-        return reduce(Matches.__and__, each.values()) | shown
+        return reduce(Matches.__and__, each.values()) | self._match_whole(self.content, words, among, most)
 
-    def _may_be_name(self, words: Words) -> bool:
-        """The collection's text has these words in a row, and the vocabulary has none of them."""
-        if any(map(vocabulary().named, (words.text, *words.words))):
-            return False
-        return self.written.has(self.lexicon.terms(words.words))
+    def _match_whole(self, content: Content, words: Words, among: Mask, most: int | None = None) -> Matches:
+        """Words may be a name if the collection's text has them in a row, and the vocabulary has none of them."""
+        named = vocabulary().named
+        for text in (words.text, join_words(self.content_words(words))):  # "some dogs" are dogs
+            if named(text):
+                return content.match(text, among, most)
+        may_be_name = not any(map(named, words.words)) and self.written.has(self.lexicon.terms(words.words))
+        return content.match(words.text, among, most, may_be_name)
 
     def _parts(self, words: Words) -> list[str]:
         """The words that name things by themselves, unless together they name one, as "sea lion" does."""
