@@ -17,7 +17,7 @@ class RemovalMethods(Viewer):
         """A dry run of `remove`: the images that would go, and the sets and exports that hold them."""
         from picsense.tasks.intake.takedown import plan_takedown
 
-        return plan_takedown(self.folder, list(map(os.fspath, targets)))
+        return plan_takedown(self.folder, [os.fspath(target) for target in targets])
 
     def remove(self, *targets: StrPath) -> int:
         """Delete sources, hosts or pictures for good, and return how many images went."""
@@ -27,7 +27,7 @@ class RemovalMethods(Viewer):
         with prefect_api():
             from picsense.flows.remove import remove
 
-            return remove(self.folder, list(map(os.fspath, targets)))
+            return remove(self.folder, [os.fspath(target) for target in targets])
 
     def removals(self) -> list[Removal]:
         """The hosts and pictures that are kept out, the latest first."""
@@ -37,4 +37,4 @@ class RemovalMethods(Viewer):
         """Let the next run bring these back, and return the removals that were lifted."""
         from picsense.tasks.intake.takedown import lift_removals
 
-        return lift_removals(self.folder, list(map(os.fspath, targets)))
+        return lift_removals(self.folder, [os.fspath(target) for target in targets])

@@ -92,7 +92,9 @@ def _sources(layout: Layout, db: database.Database) -> list[Source]:
 
 
 def _runs(layout: Layout, db: database.Database) -> list[Run]:
-    attempts = [asdict(attempt) | {"finished": None} for attempt in reversed(read_attempts(layout))]
+    attempts: list[database.Row] = [
+        asdict(attempt) | {"finished": None} for attempt in reversed(read_attempts(layout))
+    ]
     runs = [
         Run(**row, state="finished" if row["finished"] else "failed" if row["error"] else "stopped")
         for row in attempts + catalogue.runs(db, RUNS_SHOWN)

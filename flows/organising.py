@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from prefect import get_run_logger
-from prefect.states import Completed, State
+from prefect import State, get_run_logger
+from prefect.states import Completed
 
 from picsense.flows.queries import organise_queries
 from picsense.flows.steps import progress, publish_after, run_step

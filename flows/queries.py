@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import cast
 
-from prefect import get_run_logger
-from prefect.states import State
+from prefect import State, get_run_logger
 from prefect.utilities.annotations import quote
 
 from picsense.flows.steps import progress, publish_after, run_step
@@ -77,7 +76,7 @@ def _tasks(query: str, after: list[State]) -> Steps:
             after = [run_step(name, query, lambda: quote(function(*arguments, **keywords)), after)]
             if function is STEPS.bbc:
                 publish_after(*after)
-            return cast(quote[R], after[0].result()).unquote()
+            return cast(R, cast(quote, after[0].result()).unquote())
 
         return call
 

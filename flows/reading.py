@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from prefect import get_run_logger
+from prefect import State, get_run_logger
 from prefect.blocks.system import Secret
-from prefect.states import Completed, Failed, Pending, State
+from prefect.states import Completed, Failed, Pending
 
 from picsense.crawler.addresses import is_web, origin_of
 from picsense.crawler.job import Job, Scope
@@ -80,7 +80,7 @@ def read_sources(
         tasks = []
         for crawl in filter(lambda crawl: crawl.ended, crawls):
             # What a failed crawl did read is taken in too, so its edge is drawn from a state that blocks nothing.
-            crawled = Completed(data=crawl.job.source, state_details=crawl.task.state_details)
+            crawled: State = Completed(data=crawl.job.source, state_details=crawl.task.state_details)
             tasks.append(run_step("take in", crawl.job.source, partial(take_in, crawl), [crawled]))
             tasks[-1].result()
     return readings, tasks

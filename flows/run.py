@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-from prefect import Flow, flow, get_client
+from prefect import Flow, State, flow, get_client
 from prefect.client.schemas.objects import FlowRun
-from prefect.states import Failed, State
+from prefect.states import Failed
 from pydantic import Field
 
 from picsense.crawler.job import Scope

@@ -50,7 +50,7 @@ class Draft:
         # A deletion stays listed until a later run sees that it was done, in case this one dies first.
         self.db.execute("DELETE FROM deletions WHERE image NOT IN (SELECT unnest(?::VARCHAR[]))", [present])
         for attempt in read_attempts(self.layout):
-            finished = _now() if attempt.run == self.run else None
+            finished = now() if attempt.run == self.run else None
             row = [
                 attempt.run,
                 attempt.flow,
@@ -114,7 +114,7 @@ def _attempt(layout: Layout, flow: str, parameters: Mapping[str, object]) -> Ite
     """Note a run's start and its failure, and yield its number."""
     earlier = read_attempts(layout)
     run = (earlier[-1].run if earlier else published_run(layout)) + 1
-    attempt = Attempt(run, flow, json.loads(json.dumps(parameters, default=str)), _now())
+    attempt = Attempt(run, flow, json.loads(json.dumps(parameters, default=str)), now())
     if layout.draft.exists() and not earlier and is_outdated(layout):
         layout.draft.rename(layout.old_draft)
     if layout.draft.exists() and not (earlier and attempt.goes_on_with(earlier[-1])):
@@ -143,7 +143,7 @@ def _rewrite(path: Path) -> None:
     fresh.replace(path)
 
 
-def _now() -> str:
+def now() -> str:
     return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from picsense.storage.database import columns_of, connect, insert, transaction, value
-from picsense.storage.draft import NOW
+from picsense.storage.draft import now
 
 FILE = "evaluation.duckdb"
 SCHEMA = """
@@ -29,7 +29,7 @@ def store_evaluation(
     with FileLock(folder / f"{FILE}.lock"), closing(connect(folder / FILE)) as db, transaction(db):
         db.execute(SCHEMA)
         run = value(db, "SELECT count(*) + 1 FROM runs")
-        record = [run, experiment, json.dumps(parameters, default=str), json.dumps(fitted)]
-        db.execute(f"INSERT INTO runs VALUES (?, ?, ?, ?, {NOW})", record)
+        record = [run, experiment, json.dumps(parameters, default=str), json.dumps(fitted), now()]
+        db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", record)
         insert(db, "figures", columns_of(figures), run=run)
     return run

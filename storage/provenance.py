@@ -18,7 +18,7 @@ class Provenance(NamedTuple):
 
 def of(db: Database, stage: str) -> Provenance | None:
     found = db.execute("SELECT recipe, inputs FROM stages WHERE stage = ?", [stage]).fetchone()
-    return found and Provenance(found[0], json.loads(found[1]))
+    return Provenance(found[0], json.loads(found[1])) if found else None
 
 
 def begin(draft: Draft, stage: str, recipe: str) -> Provenance:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from picsense.tasks.vectors import Floats, unit
+
 Cells = NDArray[np.intp]
 
 DIMENSIONS = 16  # of look, kept for sorting
@@ -96,4 +97,4 @@ def _neighbourhoods(x: Cells, y: Cells, looks: Floats, radius: int, shape: tuple
     sums = sums.cumsum(axis=0).cumsum(axis=1)
     left, right, top, bottom = x - radius - 1, x + radius, y - radius - 1, y + radius
     around = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top] - looks / 2
-    return around / np.maximum(np.linalg.norm(around, axis=1, keepdims=True), 1e-6)
+    return unit(around)
