@@ -5,26 +5,28 @@ python -m benchmarks.synthetic SEEDS FOLDER SIZE FEATURES
 No picture is decoded and no model is run. Every image has a page of its own, and 1,000 are results for QUERY.
 """
 
+import gc
 import hashlib
 import json
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict
 from itertools import batched
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from benchmarks.bench import Bench, cost
 from benchmarks.labelled import SENSE_SETS, picture_table, sense_rows
 from picsense import Collection
 from picsense.crawler.listed import listed_document
 from picsense.flows.organising import STAGES
-from picsense.storage import embeddings, indexing, ingest, picture_words, sources
+from picsense.storage import duplicates, embeddings, indexing, ingest, picture_words, sources
 from picsense.storage.batches import Batch
-from picsense.storage.database import arrays
+from picsense.storage.database import arrays, insert
 from picsense.storage.draft import Draft, open_draft
 from picsense.storage.embeddings import PICTURE, TEXT
 from picsense.storage.records import Appearance
@@ -83,12 +85,12 @@ class Mixer:
         ]
         self.words = chance.zipf(1.15, size) % len(SYLLABLES) ** 4
 
-    def text(self, number: int) -> list[str]:
-        first, second = (self.rows[parent] for parent in self.parents[number])
-        rare = "".join(
-            SYLLABLES[self.words[number] // len(SYLLABLES) ** place % len(SYLLABLES)] for place in range(4)
-        )
-        return [f"{first[1]} {rare} {QUERY * int(self.is_result[number])}".strip(), f"{second[2]} {number}"]
+    def texts(self, numbers: np.ndarray) -> Iterator[list[str]]:
+        places = self.words[numbers, None] // len(SYLLABLES) ** np.arange(4) % len(SYLLABLES)
+        columns = (numbers, self.parents[numbers], np.array(SYLLABLES)[places], self.is_result[numbers])
+        for number, (first, second), rare, is_result in zip(*(one.tolist() for one in columns), strict=True):
+            title = f"{self.rows[first][1]} {''.join(rare)} {QUERY * is_result}".strip()
+            yield [title, f"{self.rows[second][2]} {number}"]
 
     def meanings_of(self, numbers: np.ndarray) -> np.ndarray:
         return self._noisy(self.meanings[self.parents[numbers]].sum(axis=1))
@@ -108,24 +110,32 @@ def image_of(number: int) -> str:
     return hashlib.sha256(str(number).encode()).hexdigest()[:16]
 
 
+def lots(size: int) -> Iterator[tuple[np.ndarray, list[str]]]:
+    for numbers in batched(range(size), BATCH, strict=False):
+        yield np.array(numbers), list(map(image_of, numbers))
+
+
 def add_images(draft: Draft, mixer: Mixer, size: int) -> None:
     [model] = describe_stored(draft.files, [draft.files.store(picture_bytes(0, "JPEG", (800, 600)))])
     chance = mixer.chance
-    for numbers in batched(range(size), BATCH, strict=False):
-        pictures, documents = [], []
-        for number in numbers:
-            image, texts = image_of(number), mixer.text(number)
+    for numbers, images in lots(size):
+        features = chance.random(len(images) * len(model.paper), np.float32)
+        own = {
+            "id": images,
+            "width": 400 + numbers % 1200,
+            "paper": pa.FixedSizeListArray.from_arrays(features, len(model.paper)),
+            "sketch": chance.integers(1, 256, (len(images), len(model.sketch)), np.uint8).view(
+                f"S{len(model.sketch)}"
+            )[:, 0],
+            "fingerprint": chance.integers(2**63, size=len(images)),
+        }
+        shared = {name: value for name, value in asdict(model).items() if name not in own}
+        insert(draft.db, "pictures", own, run=draft.run, **shared)
+        documents = []
+        for number, image, texts in zip(numbers.tolist(), images, mixer.texts(numbers), strict=True):
             page = f"https://site{number % 500}.example/{number}"
-            facts = {
-                "width": 400 + number % 1200,
-                "paper": chance.random(len(model.paper), np.float32),
-                "sketch": chance.bytes(len(model.sketch)),
-                "fingerprint": int(chance.integers(2**63)),
-            }
-            pictures.append(replace(model, id=image, **facts))
             shown = Appearance(f"{page}.jpg", image, caption=texts[0])
             documents.append(listed_document(page, shown, texts, page=page))
-        ingest.add_pictures(draft, pictures, [])
         ingest.add_batch(draft, Batch(SOURCE, documents), split_words)
     sources.remember(draft, SOURCE, {}, sources.Reading())
     ingest.settle(draft)
@@ -133,10 +143,13 @@ def add_images(draft: Draft, mixer: Mixer, size: int) -> None:
 
 def add_looks(draft: Draft, mixer: Mixer, size: int) -> None:
     embeddings.use_model(draft, PICTURE, picture_model(draft))
-    for numbers in batched(range(size), BATCH, strict=False):
-        images = list(map(image_of, numbers))
-        embeddings.add(draft, PICTURE, embeddings.keys_of(images), mixer.looks_of(np.array(numbers)))
+    for numbers, images in lots(size):
+        embeddings.add(draft, PICTURE, embeddings.keys_of(images), mixer.looks_of(numbers))
         picture_words.store(draft, "ocr", dict.fromkeys(images, ""))
+
+
+def mark_distinct(draft: Draft, _: Mixer, size: int) -> None:
+    duplicates.mark_compared(draft, list(map(image_of, range(size))), np.ones(size, bool))
 
 
 def add_meanings(draft: Draft, mixer: Mixer, size: int) -> None:
@@ -148,9 +161,10 @@ def add_meanings(draft: Draft, mixer: Mixer, size: int) -> None:
         embeddings.add(draft, TEXT, digests[rows], mixer.meanings_of(numbers[rows]))
 
 
-# These store what a stage's model would have made, so that the stage finds nothing lacking.
+# These store what a stage would have made of real pictures, so that the stage finds nothing lacking.
 STAND_INS: dict[str, Callable[[Draft, Mixer, int], None]] = {
     "embed pictures": add_looks,
+    "duplicates": mark_distinct,
     "embed text": add_meanings,
 }
 
@@ -164,13 +178,14 @@ def timed(name: str) -> Iterator[None]:
 
 def main(seeds: Path, folder: Path, size: int, features: str) -> None:
     mixer = Mixer(seeds, size)
+    gc.disable()  # it would walk each batch's records again and again
     with open_draft(folder, "synthetic", {"size": size}) as draft:
         choose_models(draft, features)
         with timed("seconds of CPU: ingest"):
             add_images(draft, mixer, size)
         for stage in STAGES:
             work = stage.pending(draft)
-            if features == "neural" and stage.name in STAND_INS:
+            if stage.name in (STAND_INS if features == "neural" else ["duplicates"]):
                 with timed("mixing"):
                     STAND_INS[stage.name](draft, mixer, size)
             with timed(stage.name):
