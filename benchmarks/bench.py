@@ -18,9 +18,19 @@ import psutil
 PEERS = {
     "cleanlab": ["cleanlab[datalab]"],
     "img2dataset": ["img2dataset"],
-    "models": ["torch", "torchvision", "transformers", "pillow", "pandas", "bertopic", "faiss-cpu"],
-    "scrapy": ["scrapy"],
+    "models": [
+        "torch",
+        "transformers",
+        "sentencepiece",
+        "protobuf",
+        "pillow",
+        "pandas",
+        "bertopic",
+        "faiss-cpu",
+    ],
 }
+PEER_SCRIPTS = Path(__file__).with_name("peers")
+ROUNDS = int(os.environ.get("PICSENSE_BENCHMARK_ROUNDS", "3"))  # of the runs that take a minute or two
 NGINX = """
 daemon off; pid nginx.pid; error_log stderr; user {user}; events {{}}
 http {{
@@ -77,7 +87,7 @@ class Bench:
 
         return [
             self.made(f"env-{environment}", install) / "bin" / "python",
-            Path(__file__).with_name("peers") / f"{script}.py",
+            PEER_SCRIPTS / f"{script}.py",
         ]
 
     @contextmanager

@@ -3,22 +3,38 @@
 import json
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx
 import numpy as np
 import psutil
 
-from benchmarks.bench import Bench, cost, in_turn, listed, milliseconds, ratio
-from benchmarks.photos import photos
+from benchmarks.bench import ROUNDS, Bench, cost, in_turn, listed, milliseconds, ratio
 from benchmarks.synthetic import QUERY, image_of, synthetic
 from picsense import Collection
 from picsense.storage.draft import open_draft
 from picsense.tasks.stage import Work
 from picsense.tasks.topics.stages import TOPIC_STAGES, TopicParameters
 from tests.processes import PICSENSE, started
+
+CLASSES = ("dog", "airplane", "flower")
+PATHS = (
+    *(
+        "topics",
+        "topics/1",
+        "groups?q=topic:1",
+        "groups",
+        "suggest?q=qu",
+        'search?q="qaugga"',
+        "facets",
+        "status",
+    ),
+    *("suggestions?set=kept", "duplicates", "classes?" + "&".join(f"name={name}" for name in CLASSES)),
+)
+COMMANDS = (("images",), ("topics",), ("status",), ("duplicates",), ("search", "dog"), ("classify", *CLASSES))
 
 
 @contextmanager
@@ -57,11 +73,11 @@ def _peer_seconds(bench: Bench, method: str, collection: Collection, ids: list[s
 def search(bench: Bench) -> Iterator[str]:
     """/api/search for 1,000 results, beside scikit-learn and UMAP with HDBSCAN, which are handed the vectors."""
     collection = Collection(synthetic(bench, 10_000))
-    ids = collection.search(QUERY).images
+    ids = collection.search(f'"{QUERY}"').images
     with served(collection.folder) as (client, _):
-        for method, rounds in (("k_means", 9), ("umap_hdbscan", 1)):
+        for method, rounds in (("k_means", ROUNDS), ("umap_hdbscan", 1)):
             ours, theirs = in_turn(
-                lambda: milliseconds(lambda: client.get(f"search?q={QUERY}")),
+                lambda: milliseconds(lambda: client.get(f'search?q="{QUERY}"')),
                 lambda method=method: 1000 * _peer_seconds(bench, method, collection, ids),
                 rounds,
             )
@@ -69,8 +85,8 @@ def search(bench: Bench) -> Iterator[str]:
 
 
 def topics(bench: Bench) -> Iterator[str]:
-    """The topics of 50,000 pages, beside BERTopic on the same sentence vectors."""
-    folder = shutil.copytree(synthetic(bench, 50_000), bench.empty("out"), dirs_exist_ok=True)
+    """The topics of 100,000 pages, beside BERTopic on the same sentence vectors."""
+    folder = shutil.copytree(synthetic(bench, 100_000), bench.empty("out"), dirs_exist_ok=True)
     with open_draft(folder, "benchmark", {}) as draft:
         ours = (
             milliseconds(
@@ -82,42 +98,27 @@ def topics(bench: Bench) -> Iterator[str]:
             )
             / 1000
         )
-    theirs = _peer_seconds(bench, "bertopic", Collection(folder), list(map(image_of, range(50_000))))
+    theirs = _peer_seconds(bench, "bertopic", Collection(folder), list(map(image_of, range(100_000))))
     yield f"picsense {ours:.1f} s, BERTopic {theirs:.1f} s: {theirs / ours:.1f} times"
 
 
 def growth(bench: Bench) -> Iterator[str]:
-    """Every other feature, at 1,000 and at 100,000 images."""
+    """Every other feature through the API, Python and the CLI, at 1,000 and at 100,000 images."""
     for size in (1000, 100_000):
-        collection = Collection(
-            shutil.copytree(synthetic(bench, size), bench.empty("out"), dirs_exist_ok=True)
-        )
-        ids = collection.search(QUERY).images
+        folder = shutil.copytree(synthetic(bench, size), bench.empty("out"), dirs_exist_ok=True)
+        collection = Collection(folder)
+        ids = collection.search(f'"{QUERY}"').images
         collection.sets["kept"].keep(ids[:10])
-        yield f"{size:,}: built in {(bench.work / f'synthetic-{size}.txt').read_text()}"
-        with served(collection.folder) as (client, _):
-            paths = [
-                "topics",
-                "topics/1",
-                "groups?q=topic:1",
-                "groups",
-                f"images/{ids[0]}?q={QUERY}",
-                "suggest?q=qu",
-            ]
-            paths += [
-                "search?q=qaugga",
-                f"search?q={QUERY} width:>800",
-                "facets",
-                "status",
-                "suggestions?set=kept",
-            ]
-            times = {path: milliseconds(lambda path=path: client.get(path), 3) for path in paths}
-            for path, body in {"cards": ids[:200], "map": [ids]}.items():
-                times[path] = milliseconds(lambda path=path, body=body: client.post(path, json=body), 3)
-        yield f"{size:,}: " + ", ".join(f"{path} {time:.0f} ms" for path, time in times.items())
-        for number, image in enumerate(ids):
-            collection.files.original(image).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(photos(bench) / f"{number}.jpg", collection.files.original(image))
-        commands = {"images": ["images"], "export of 1,000": ["export", bench.empty("export"), "-q", QUERY]}
-        for name, command in commands.items():
-            yield f"{size:,}: {name} {cost(*PICSENSE, *command, '--json', '-c', collection.folder)}"
+        with served(folder) as (client, _):
+            requests = {path: partial(client.get, path) for path in (*PATHS, f"images/{ids[0]}?q={QUERY}")}
+            for path, body in {"cards": ids[:200], "map": [ids], "timeline": ids, "facets": ids}.items():
+                requests[f"POST {path}"] = partial(client.post, path, json=body)
+            yield f"{size:,}, API: {_timed(requests, 3)}"
+        calls = {name: getattr(collection, name) for name in ("images", "topics", "duplicates")}
+        yield f"{size:,}, Python: {_timed(calls | {'classify': partial(collection.classify, CLASSES)}, 1)}"
+        costs = {one[0]: cost(*PICSENSE, *one, "--json", "-c", folder) for one in COMMANDS}
+        yield f"{size:,}, CLI: " + ", ".join(f"{name} {one.seconds:.1f} s" for name, one in costs.items())
+
+
+def _timed(actions: Mapping[str, Callable[[], object]], times: int) -> str:
+    return ", ".join(f"{name} {milliseconds(action, times):.0f} ms" for name, action in actions.items())

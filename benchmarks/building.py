@@ -2,16 +2,16 @@
 
 import io
 import resource
-import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.bench import Bench, Cost, cost, in_turn, listed, milliseconds, ratio
-from benchmarks.photos import COUNT, photos, url_table
+from benchmarks.bench import PEER_SCRIPTS, ROUNDS, Bench, Cost, cost, in_turn, listed, milliseconds, ratio
+from benchmarks.photos import COUNT, photo_folder, photos, url_table
 from benchmarks.synthetic import synthetic
 from picsense import Collection
 from picsense.crawler.job import Job, Scope
@@ -64,14 +64,14 @@ def paper_run(bench: Bench) -> Iterator[str]:
 
     with bench.nginx(photos(bench)) as address:
         table = url_table(bench, address, range(COUNT), captions=False)
-        ours, theirs = in_turn(run, lambda: download_cost(bench, table, "webdataset").seconds, 3)
+        ours, theirs = in_turn(run, lambda: download_cost(bench, table, "webdataset").seconds, ROUNDS)
     yield f"picsense {listed(ours)} s; img2dataset {listed(theirs)} s: {ratio(theirs, ours)}"
     yield f"picsense's last run: {costs[-1]}"
 
 
 def pages(bench: Bench) -> Iterator[str]:
     """The GIMP manual's pages to term vectors, beside a spider that only follows their links."""
-    spider = bench.peer("scrapy", "spider")
+    spider = (sys.executable, PEER_SCRIPTS / "spider.py")
     with bench.nginx(bench.data / "site-gimp-en" / "site") as address:
         start, collection = f"{address}/index.html", Collection(bench.empty("out"))
         theirs = cost(*spider, start)
@@ -104,10 +104,10 @@ def starting(bench: Bench) -> Iterator[str]:
         command = list(map(str, (*PICSENSE, *arguments)))
         return f"{milliseconds(lambda: subprocess.run(command, capture_output=True, check=True), 3) / 1000:.2f} s"
 
-    tiny, out = bench.empty("tiny"), bench.empty("out")
-    for number in range(3):
-        shutil.copy(photos(bench) / f"{number}.jpg", tiny)
-    yield f"--help {seconds('--help')}; cold search {seconds('search', 'quagga', '-c', synthetic(bench, 10_000))}"
+    tiny, out = photo_folder(bench, range(3)), bench.empty("out")
+    yield f"--help {seconds('--help')}"
+    for query in ("dog", "a man riding a horse"):  # a name in the vocabulary needs no model
+        yield f"cold search for {query}: {seconds('search', query, '-c', synthetic(bench, 10_000))}"
     yield f"second run {seconds('run', tiny, '-c', out)}"
     with started(
         *PICSENSE, "up", "-c", out, "--port", 0, "--prefect-port", 0, "--json", stdout=subprocess.PIPE

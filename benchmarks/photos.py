@@ -19,6 +19,13 @@ def photos(bench: Bench) -> Path:
     return bench.made("photos", partial(_draw_all, bench.data))
 
 
+def photo_folder(bench: Bench, numbers: range) -> Path:
+    folder = bench.empty(f"photos-from-{numbers.start}")
+    for number in numbers:
+        (folder / f"{number}.jpg").hardlink_to(photos(bench) / f"{number}.jpg")
+    return folder
+
+
 def url_table(bench: Bench, address: str, numbers: range, captions: bool) -> Path:
     sentences = [
         one for row in label_rows(bench.data / "pascal-sentences") for one in row["text"].split(" | ")

@@ -1,8 +1,8 @@
 """What the models cost: default runs and requests, beside the same models under PyTorch."""
 
 import os
+import random
 import shutil
-import subprocess
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +16,7 @@ from benchmarks.browsing import served
 from benchmarks.building import download_cost, run_cost
 from benchmarks.labelled import sense_rows
 from benchmarks.photos import photos, url_table
+from benchmarks.synthetic import CONTENT_QUERIES, synthetic
 from picsense import Collection
 from picsense.storage import indexing
 from picsense.tasks.vectors import unit
@@ -23,7 +24,7 @@ from tests.processes import PICSENSE
 
 PHOTOS = int(os.environ.get("PICSENSE_BENCHMARK_PHOTOS", "5000"))
 PHOTO_SETS = ("voc-objects", "pascal-sentences", "corel1k", "caltech101")
-ASKED = ("{}", "some {}s", "a picture of an {}", "any {}", "one {}", "{} photos", "a living {}", "{}s")
+IN_A_FOLDER = 1000
 CLUSTERED = 10  # queries, of 100 results each
 
 
@@ -47,9 +48,8 @@ def neural_run(bench: Bench) -> Iterator[str]:
 
 def folder_run(bench: Bench) -> Iterator[str]:
     """A default `run` of a folder, OCR and all, less its start-up, beside PyTorch's picture model alone."""
-    paths = [path for name in PHOTO_SETS for path in sorted((bench.data / name / "images").iterdir())][
-        :PHOTOS
-    ]
+    paths = [path for name in PHOTO_SETS for path in sorted((bench.data / name / "images").iterdir())]
+    paths = random.Random(0).sample(paths, min(PHOTOS, IN_A_FOLDER))
     folder, tiny = bench.empty("folder"), bench.empty("tiny")
     for number, path in enumerate(paths):
         with Image.open(path) as picture:
@@ -64,40 +64,24 @@ def folder_run(bench: Bench) -> Iterator[str]:
     yield f"a photo: {each}: {theirs / ours:.2f} times"
 
 
-def _labelled_photos(bench: Bench) -> Collection:
-    def build(folder: Path) -> None:
-        Collection(folder).run(*(bench.data / name / "images" for name in PHOTO_SETS))
-
-    return Collection(bench.made("labelled-photos", build))
-
-
 def _peer_milliseconds(bench: Bench, method: str, **inputs: object) -> float:
     np.savez(bench.work / "inputs.npz", **inputs)
     return 1000 * float(cost(*bench.peer("models", "query"), method, bench.work / "inputs.npz").printed)
 
 
 def content_search(bench: Bench) -> Iterator[str]:
-    """/api/search by content, no query twice, beside PyTorch, FAISS, TF-IDF and k-means; and a cold `search`."""
-    collection, queries = _labelled_photos(bench), [form.format("animal") for form in ASKED]
+    """/api/search by content in 10,000 images, no query twice, beside PyTorch, FAISS, TF-IDF and k-means."""
+    collection, answers = Collection(synthetic(bench, 10_000)), []
     with served(collection.folder) as (client, _):
-        asked, totals = iter(queries), []
+        asked = iter(CONTENT_QUERIES)
         ours = milliseconds(
-            lambda: totals.append(len(client.get("search", params={"q": next(asked)}).json()["images"])),
-            len(queries) - 1,
+            lambda: answers.append(client.get("search", params={"q": next(asked)})), len(CONTENT_QUERIES) - 1
         )
-    db = collection.view.snapshot.db
-    pictures, meanings = (unit(indexing.entry_vectors(db, name)) for name in ("look", "meaning"))
-    tags = collection.sql("SELECT image, text FROM picture_words WHERE field = 'tags'").set_index("image")[
-        "text"
-    ]
-    texts = tags[indexing.entry_images(db)].tolist()
-    theirs = _peer_milliseconds(
-        bench, "search", requests=queries, texts=texts, meanings=meanings, pictures=pictures
-    )
-    yield f"picsense {ours:.0f} ms for {median(totals)} results; peers {theirs:.0f} ms: {theirs / ours:.2f} times"
-    command = list(map(str, (*PICSENSE, "search", "a man riding a horse", "-c", collection.folder)))
-    cold = milliseconds(lambda: subprocess.run(command, capture_output=True, check=True), 3)
-    yield f"a cold search from the shell: {cold / 1000:.2f} s"
+    entries = collection.vectors(indexing.entry_images(collection.view.snapshot.db))
+    inputs = {"texts": entries.words, "meanings": unit(entries.meanings), "pictures": unit(entries.looks)}
+    theirs = _peer_milliseconds(bench, "search", requests=CONTENT_QUERIES, **inputs)
+    count = median(len(answer.json()["images"]) for answer in answers)
+    yield f"picsense {ours:.0f} ms for {count:.0f} results; peers {theirs:.0f} ms: {theirs / ours:.2f} times"
 
 
 def cluster(bench: Bench) -> Iterator[str]:
@@ -107,7 +91,7 @@ def cluster(bench: Bench) -> Iterator[str]:
         for row in sense_rows(bench.data / "ambient")
     )
     requests = [list(own) for _, own in groupby(rows, lambda row: row["query"])][:CLUSTERED]
-    with served(_labelled_photos(bench).folder) as (client, _):
+    with served(synthetic(bench, 10_000)) as (client, _):
         asked = iter(requests)
         ours = milliseconds(lambda: client.post("cluster", json={"results": next(asked)}), CLUSTERED - 1)
     texts = [[f"{row['title']}. {row['text']}" for row in own] for own in requests]

@@ -23,7 +23,7 @@ from PIL import Image
 from transformers import AutoModel, AutoTokenizer, SiglipVisionModel
 
 PICTURE_MODEL, TEXT_MODEL = "google/siglip2-base-patch16-224", "sentence-transformers/all-MiniLM-L6-v2"
-BATCH, TIMED_BATCHES = 16, 4
+BATCH, TIMED_BATCHES = 16, 8
 
 
 def pixels(paths, precision):
