@@ -3,6 +3,7 @@
 python -m benchmarks.synthetic SEEDS FOLDER SIZE FEATURES
 
 No picture is decoded and no model is run. Every image has a page of its own, and 1,000 are results for QUERY.
+On a folder that it has made, it does only what later code has outdated.
 """
 
 import gc
@@ -188,9 +189,11 @@ def main(seeds: Path, folder: Path, size: int, features: str) -> None:
     with open_draft(folder, "synthetic", {"size": size}) as draft:
         choose_models(draft, features)
         with timed("seconds of CPU: ingest"):
-            add_images(draft, mixer, size)
+            if not sources.scopes(draft.db):
+                add_images(draft, mixer, size)
         for stage in STAGES:
-            work = stage.pending(draft)
+            if not (work := stage.pending(draft)):
+                continue
             if stage.name in (STAND_INS if features == "neural" else ["duplicates"]):
                 with timed("mixing"):
                     STAND_INS[stage.name](draft, mixer, size)
