@@ -55,6 +55,7 @@ def million(bench: Bench) -> Iterator[str]:
 
 def _searching(bench: Bench, size: int) -> Iterator[str]:
     folder, texts, images = synthetic(bench, size), iter(CONTENT_QUERIES), map(image_of, range(1000))
+    times = len(CONTENT_QUERIES) // 2 - 1  # so that no text is asked twice
     paths = {
         "by words": lambda: f'search?q="{QUERY}"',
         "by content": lambda: f"search?q={next(texts)}",
@@ -64,7 +65,7 @@ def _searching(bench: Bench, size: int) -> Iterator[str]:
     with served(folder) as (client, server):
         for name, path in paths.items():
             answers = []
-            time = milliseconds(lambda path=path, answers=answers: answers.append(client.get(path())), 15)
+            time = milliseconds(lambda path=path, answers=answers: answers.append(client.get(path())), times)
             found = [answer.json() for answer in answers]
             count = median(len(one if name == "similar" else one["images"]) for one in found)
             yield f"{name} {time:.1f} ms for {count:.0f} results"
@@ -77,7 +78,7 @@ def _recalls(collection: Collection) -> Iterator[tuple[str, float]]:
     """The share that is found of the results that a look at every picture gives."""
     index, shares = collection.view.index, []
     for name, ending in {"by content": "", "with a 1% filter": ONE_PERCENT}.items():
-        for text in ("some animals", "a red motorbike", "musical instruments", "a drawing"):
+        for text in ("animaux", "a red motorbike", "musical instruments", "a drawing"):
             query = index.read(f"{text} {ending}")
             exact = index.match(query)
             best = np.sort(exact.scores[exact.found])[-RESULTS:]

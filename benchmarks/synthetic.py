@@ -40,12 +40,35 @@ from picsense.tasks.visual.describe import describe_stored
 from tests.samples import picture_bytes
 
 QUERY, RESULTS, SENSES = "quagga", 1000, 8
-# Each needs the text tower, and has 1,000 results in 10,000 images.
-CONTENT_QUERIES = [
-    f"{start} {thing}"
-    for start in ("some", "any", "various", "real", "all kinds of", "photos of", "pictures of", "different")
-    for thing in ("animals", "creatures", "living animals", "wild animals")
-]
+# "Animals": each needs the text tower, and has over 1,000 results in 10,000 images.
+CONTENT_QUERIES = (
+    *(
+        "Tiere",
+        "animaux",
+        "animales",
+        "animali",
+        "dieren",
+        "zwierzęta",
+        "动物",
+        "動物",
+        "животные",
+        "djur",
+        "animais",
+    ),
+    *(
+        "hayvanlar",
+        "eläimet",
+        "ζώα",
+        "동물",
+        "zvířata",
+        "állatok",
+        "животни",
+        "тварини",
+        "animale",
+        "dyr",
+        "حيوانات",
+    ),
+)
 BATCH = 20_000
 NOISE = 0.3  # its length, beside a unit vector
 SOURCE = "synthetic"
