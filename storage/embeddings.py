@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ PICTURE, TEXT = "picture", "text"
 MOST_SEGMENTS = 12  # of one kind, before small ones merge
 ROWS_AT_ONCE = 50_000
 
+_folders: WeakKeyDictionary[Database, Path] = WeakKeyDictionary()
+
 
 def keys_of(images: Sequence[str]) -> Keys:
     return np.frombuffer(bytes.fromhex("".join(images)), ">u8").astype(np.uint64)
@@ -30,14 +33,20 @@ def image_of(key: int | np.uint64) -> str:
     return f"{key:0{ID_LENGTH}x}"
 
 
+def _folder(db: Database) -> Path:
+    """Asking takes a millisecond, and a search would ask five times."""
+    if db not in _folders:
+        path = value(db, "SELECT path FROM duckdb_databases() WHERE database_name = current_database()")
+        _folders[db] = Path(path).with_name(SEGMENTS)
+    return _folders[db]
+
+
 class Embeddings:
     """The vectors of one kind, as they are now."""
 
     def __init__(self, db: Database, kind: str = PICTURE) -> None:
-        sql = """SELECT path, name FROM segments, duckdb_databases()
-            WHERE database_name = current_database() AND kind = ? ORDER BY segments.rowid"""
-        named = db.execute(sql, [kind]).fetchall()
-        self.segments = [open_segment(Path(path).with_name(SEGMENTS) / name) for path, name in named]
+        named = column(db, "SELECT name FROM segments WHERE kind = ? ORDER BY rowid", kind)
+        self.segments = [open_segment(_folder(db) / name) for name in named]
         self.width: int = self.segments[0].vectors.shape[1] if named else 0
 
     def __len__(self) -> int:

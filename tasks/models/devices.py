@@ -19,10 +19,11 @@ def _onnxruntime() -> Any:
     return onnxruntime
 
 
-def open_session(graph: Path | bytes, provider: str = CPU) -> Any:
-    """A session that works on the calling thread, so that there is no pool to spin."""
+def open_session(graph: Path | bytes, provider: str = CPU, threads: int = 1) -> Any:
+    """By default it works on the calling thread. More threads spin only while it works."""
     options = _onnxruntime().SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = ERRORS_ONLY
     return _onnxruntime().InferenceSession(graph, options, [provider], enable_fallback=False)
 

@@ -38,6 +38,8 @@ class OnnxModel[Item](ABC):
     width: ClassVar[int]
     extra_files: ClassVar[Sequence[str]] = ()
     """Those of the checkpoint that `prepare` needs. They are kept in `folder`."""
+    threads: ClassVar[int] = 1
+    """That share one item. Each has an item of its own, unless items come singly."""
 
     @abstractmethod
     def build(self, graph: Graph) -> None: ...
@@ -94,4 +96,4 @@ class OnnxModel[Item](ABC):
 @cache
 def _session(model: OnnxModel[Any]) -> Any:
     """Kept apart from the model, which is thus a small value that can be sent to a worker."""
-    return open_session(model.install() / GRAPH_FILE, model.provider)
+    return open_session(model.install() / GRAPH_FILE, model.provider, model.threads)

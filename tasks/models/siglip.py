@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from picsense.tasks.models.cache import Checkpoint
 from picsense.tasks.models.devices import CUDA, best_provider, has_vnni
 from picsense.tasks.models.runtime import OnnxModel
+from picsense.tasks.threads import CORES
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -85,6 +86,7 @@ class TextTower(OnnxModel[str]):
 
     width = WIDTH
     extra_files = (TOKENIZER_FILE,)
+    threads = min(CORES, 4)
 
     def prepare(self, item: str) -> NDArray[np.int64]:
         """As in training: lower case, and padded with no mask."""
