@@ -20,10 +20,10 @@ def _onnxruntime() -> Any:
 
 
 def open_session(graph: Path | bytes, provider: str = CPU, threads: int = 1) -> Any:
-    """By default it works on the calling thread. More threads spin only while it works."""
+    """By default it works on the calling thread. Further threads sleep between turns, as cores may be busy."""
     options = _onnxruntime().SessionOptions()
     options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = ERRORS_ONLY
     return _onnxruntime().InferenceSession(graph, options, [provider], enable_fallback=False)
 
