@@ -67,7 +67,7 @@ def evaluate(
 @step("measure")
 def measure(experiment: Experiment, labels: Path, collection: Path, features: Features) -> Findings:
     with progress("Experiment"):
-        return run_experiment(experiment, labels, collection, features == "neural")
+        return run_experiment(experiment, labels, collection, features)
 
 
 @step("record")

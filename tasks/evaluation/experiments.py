@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from picsense.storage import catalogue, postings
-from picsense.tasks.choices import Experiment
+from picsense.tasks.choices import Experiment, Features
 from picsense.tasks.evaluation.effort import compare_effort
 from picsense.tasks.evaluation.groups import ablate_groups
 from picsense.tasks.evaluation.labels import entries_by_label, labelled_queries, single_labels
@@ -17,9 +17,9 @@ from picsense.tasks.upgrade import open_snapshot
 ON_RESULTS = {"salience": fit_regression, "senses": ablate_senses, "effort": compare_effort}
 
 
-def run_experiment(experiment: Experiment, labels: Path, collection: Path, neural: bool) -> Findings:
+def run_experiment(experiment: Experiment, labels: Path, collection: Path, features: Features) -> Findings:
     if experiment in ON_RESULTS:
-        return ON_RESULTS[experiment](labelled_queries(labels, neural))
+        return ON_RESULTS[experiment](labelled_queries(labels, features))
     snapshot = open_snapshot(collection)
     by_label = entries_by_label(snapshot.db, labels)
     if experiment == "weights":

@@ -12,6 +12,7 @@ from picsense.crawler.local.table import read_rows
 from picsense.storage import catalogue
 from picsense.storage.database import Database
 from picsense.storage.errors import PicsenseError
+from picsense.tasks.choices import Features
 from picsense.tasks.evaluation.scores import numbered
 from picsense.tasks.models.registry import MODELS
 from picsense.tasks.search.listings import Listings
@@ -51,13 +52,11 @@ def single_labels(by_label: dict[str, Indices], size: int) -> Indices:
     return np.where(np.bincount(np.concatenate(list(by_label.values())), minlength=size) == 1, gold, NOISE)
 
 
-def labelled_queries(table: Path, neural: bool) -> list[LabelledQuery]:
+def labelled_queries(table: Path, features: Features) -> list[LabelledQuery]:
     """The table that `cluster` takes, with a column `sense`."""
     next(read_rows(table, ["sense"]), None)
     listings = Listings.read(table)
-    outside = OutsideResults(
-        listings, MODELS["neural" if neural else "paper"], table.absolute().parent, Scope()
-    )
+    outside = OutsideResults(listings, MODELS[features], table.absolute().parent, Scope())
     queries = [
         LabelledQuery(results, numbered([result.row.get("sense", "") for result in listings.by_query[query]]))
         for query, results in outside
