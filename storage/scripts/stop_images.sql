@@ -5,12 +5,17 @@
 CREATE OR REPLACE TEMP TABLE verdicts AS
 WITH site_sizes AS (
     SELECT source, host_of(page) AS site, count(DISTINCT page) AS site_pages FROM documents WHERE markup GROUP BY ALL
+), repeated AS (
+    SELECT image FROM sightings GROUP BY image HAVING count(*) > 1
 ), uses AS (
-    SELECT image, source, host_of(page) AS site, markup, count(DISTINCT page) AS pages,
-           avg(decoration::INTEGER) AS decoration, count(DISTINCT nullif(caption, '')) AS captions,
+    SELECT image, source, host_of(page) AS site, markup, avg(decoration::INTEGER) AS decoration,
+           count(DISTINCT page) AS pages, count(DISTINCT nullif(caption, '')) AS captions,
            count(DISTINCT split_part(url, '?', 1)) FILTER (starts_with(url, 'http')) AS addresses,
            count(DISTINCT url) FILTER (location IS NOT NULL) AS redirects, count(DISTINCT location) AS locations
-    FROM sightings GROUP BY ALL
+    FROM sightings SEMI JOIN repeated USING (image) GROUP BY ALL
+    -- Most pictures are seen once, and counting is slow. Their counts are NULL, which meets no rule.
+    UNION ALL BY NAME
+    SELECT image, source, markup, decoration::INTEGER AS decoration FROM sightings ANTI JOIN repeated USING (image)
 )
 SELECT image, CASE
     WHEN least(width, height) < min_size THEN 'too small: under the minimum size'

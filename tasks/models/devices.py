@@ -33,6 +33,7 @@ def best_provider() -> str:
     """CUDA if the `gpu` extra is installed and works."""
     if not any(metadata.distributions(name="onnxruntime-gpu")):
         return CPU
+    cause: str | None
     if CUDA not in _onnxruntime().get_available_providers():
         cause = "the package onnxruntime has overwritten onnxruntime-gpu; see docs/models.md"
     elif not (cause := _cuda_failure()):
@@ -46,8 +47,8 @@ def has_vnni() -> bool:
     """Whether Numba compiles for AVX-512 VNNI here, which its own variables may forbid."""
     from numba.core import codegen, config
 
-    features = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-    return "+avx512vnni" in features
+    chosen = vars(config)["CPU_FEATURES"]
+    return "+avx512vnni" in (codegen.get_host_cpu_features() if chosen is None else chosen)
 
 
 def _cuda_failure() -> str | None:

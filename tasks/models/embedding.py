@@ -43,8 +43,9 @@ def _sentence_model(draft: Draft) -> Model[str] | None:
 
 def _install(work: Work[NoParameters]) -> Counts:
     models = chosen_models(work.draft.db)
-    for model in filter(None, (models.pictures, models.queries)):
-        model.install(work.report)
+    models.pictures.install(work.report)
+    if models.queries:
+        models.queries.install(work.report)
     return {}
 
 

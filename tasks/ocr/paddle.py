@@ -47,7 +47,7 @@ def read_text(picture: Image.Image, side: int, most_length: int = MOST_LENGTH) -
     """One line of text a line, from the top. They are sought in the picture scaled to `side` at most."""
     lines = sorted(_find_lines(picture, side), key=lambda line: -line.height)
     within = np.cumsum([line.length / line.height for line in lines]) <= most_length
-    lines = sorted(lines[: max(within.sum(), 1)], key=lambda line: (line.centre[1], line.centre[0]))
+    lines = sorted(lines[: max(int(within.sum()), 1)], key=lambda line: (line.centre[1], line.centre[0]))
     return "\n".join(filter(None, (_read_line(picture, line) for line in lines)))
 
 

@@ -38,8 +38,8 @@ def encode(patches: Floats, layers: list[Layer], heads: int, epsilon: float) -> 
     multiply(patches, kernel, x)  # eight bits would blur a plain picture's few marks
     x += offsets
     for block in blocks:
-        context = dense(norm(x, *block["norm1"], epsilon), *block["qkv"])
+        context = dense(norm(x, epsilon, *block["norm1"]), *block["qkv"])
         x += dense(attention(context, heads), *block["out"])
-        wide = dense(norm(x, *block["norm2"], epsilon), *block["fc1"])
+        wide = dense(norm(x, epsilon, *block["norm2"]), *block["fc1"])
         x += dense(gelu(wide, *block["gelu"]), *block["fc2"])
     return x

@@ -45,7 +45,7 @@ def dense(x: Floats, panels: Words, scales: Floats) -> Floats:
 
 
 @_compiled
-def norm(x: Floats, scale: Floats, shift: Floats, epsilon: float) -> Floats:
+def norm(x: Floats, epsilon: float, scale: Floats, shift: Floats) -> Floats:
     out, width = _empty(len(x), len(scale)), float32(len(scale))
     for row in range(len(x)):
         values = x[row]

@@ -7,9 +7,8 @@ from itertools import product
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 LANES = 16  # 32-bit words in a register: each is a float, or four bytes
 ROWS, COLUMNS = 14, 2 * LANES  # of a tile, whose sums take 28 of the 32 registers
@@ -20,6 +19,8 @@ WORD, FLOAT = ir.IntType(32), ir.FloatType()
 WORDS, FLOATS = ir.VectorType(WORD, LANES), ir.VectorType(FLOAT, LANES)
 BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 FOR_READING = WORD(0), WORD(2), WORD(1)  # as data, and into the second-level cache
+
+intrinsic: Any = extending.intrinsic  # its annotations do not know that callers leave the first argument out
 
 
 class Matrix:

@@ -39,6 +39,6 @@ def test_gelu_and_norm_hold_far_from_zero():
         normal(1, 50)[0],
     )
     standard = (x - x.mean(axis=1, keepdims=True)) / np.sqrt(x.var(axis=1, keepdims=True) + 1e-6)
-    assert norm(x, scale, shift, 1e-6) == pytest.approx(standard * scale + shift, abs=1e-4)
+    assert norm(x, 1e-6, scale, shift) == pytest.approx(standard * scale + shift, abs=1e-4)
     wanted = x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))) * scale
     assert gelu(x, scale) == pytest.approx(wanted, rel=1e-4, abs=1e-4)
