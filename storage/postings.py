@@ -67,6 +67,11 @@ def term_number(db: Database, stem: str) -> int | None:
     return value(db, TERM, stem)
 
 
+def spelling(db: Database, stem: str) -> str:
+    """How a term is mostly written, or nothing if no text has it."""
+    return value(db, f"SELECT spelling FROM terms WHERE term = ({TERM})", stem) or ""
+
+
 def occurrences(db: Database, stem: str) -> tuple[NDArray[Any], ...]:
     """(paragraph, position) of a term."""
     return arrays(db, f"SELECT paragraph, position FROM postings WHERE term = ({TERM})", stem)

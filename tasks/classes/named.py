@@ -61,7 +61,6 @@ class NamedClasses:
     """A picture that a name leaves open belongs if it is this like the prototype, where members are 1."""
     likeness_weight: float = 10
     refusal_weight: float = 30
-    """Of how much nearer a picture is to one that was refused for a class than to its prototype."""
     lenience: float = 2
     """Added to a name's log odds, as the user expects these classes to be there."""
     example_weight: float = 5
@@ -75,14 +74,14 @@ class NamedClasses:
         self._trust = (borne_out + 0.5) / (examples.sum(axis=0) + 0.5)
         guesses = softmax(SHARPNESS * pictures.cosines, axis=1) * expit(pictures.odds) * (pictures.odds > 0)
         guesses *= self._trust * ~pictures.refused * (labels == NOISE)[:, None]
-        weights = guesses + self.example_weight * examples
+        self._refusals = [pictures.embeddings[refused] for refused in pictures.refused.T]
+        self._prototypes = unit((guesses + self.example_weight * examples).T @ pictures.embeddings)
+        weights = guesses * (self._suspicion(pictures) == 0) + self.example_weight * examples
         self._prototypes = unit(weights.T @ pictures.embeddings)
         self._typical = _typical_likeness(pictures.embeddings, weights)
-        self._refusals = [pictures.embeddings[refused] for refused in pictures.refused.T]
+        # Where most pictures are of some class, a doubtful one is too (Saerens et al., 2002).
         self._prior = 0.0
-        for _ in range(
-            PRIOR_ROUNDS
-        ):  # where most pictures are of some class, a doubtful one is too (Saerens, 2002)
+        for _ in range(PRIOR_ROUNDS):
             belonging = expit(self._weigh(pictures)[2][labels == NOISE])
             self._prior = float(
                 logit((belonging.sum() + PRIOR_PICTURES / 2) / (len(belonging) + PRIOR_PICTURES))
@@ -105,11 +104,14 @@ class NamedClasses:
             * self.likeness_weight
             * (likeness / self._typical - self.least_likeness)
         )
-        for own, like, refusals in zip(odds.T, likeness.T, self._refusals, strict=True):
-            nearer = (pictures.embeddings @ refusals.T).max(axis=1, initial=-1) - like
-            own -= self.refusal_weight * np.maximum(nearer, 0)
+        odds -= self.refusal_weight * self._suspicion(pictures)
         best = np.arange(len(chances)), chances.argmax(axis=1)
         return best[1], chances[best], odds[best]
+
+    def _suspicion(self, pictures: Pictures) -> Floats:
+        """How much nearer each picture is to one that was refused for a class than to its prototype."""
+        nearest = [(pictures.embeddings @ own.T).max(axis=1, initial=-1) for own in self._refusals]
+        return np.maximum(np.column_stack(nearest) - pictures.embeddings @ self._prototypes.T, 0)
 
 
 def _typical_likeness(embeddings: Floats, weights: Floats) -> Floats:

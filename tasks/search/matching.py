@@ -123,13 +123,19 @@ class Index:
         return reduce(Matches.__and__, each.values()) | self._match_whole(self.content, words, among, most)
 
     def _match_whole(self, content: Content, words: Words, among: Mask, most: int | None = None) -> Matches:
-        """Words may be a name if the collection's text has them in a row, and the vocabulary has none of them."""
-        named = vocabulary().named
         for text in (words.text, join_words(self.content_words(words))):  # "some dogs" are dogs
-            if named(text):
+            if vocabulary().named(text):
                 return content.match(text, among, most)
-        may_be_name = not any(map(named, words.words)) and self.written.has(self.lexicon.terms(words.words))
-        return content.match(words.text, among, most, may_be_name)
+        return content.match(words.text, among, most, self._may_be_name(words))
+
+    def _may_be_name(self, words: Words) -> bool:
+        """The collection's text has them in a row; or, beside a thing, one has a capital there: `cow India`."""
+        unknown = [word for word in self.content_words(words) if not vocabulary().named(word)]
+        if len(unknown) == len(self.content_words(words)):
+            return self.written.has(self.lexicon.terms(words.words))
+        return any(
+            postings.spelling(self.store.db, term)[:1].isupper() for term in self.lexicon.terms(unknown)
+        )
 
     def _parts(self, words: Words) -> list[str]:
         """The words that name things by themselves, unless together they name one, as "sea lion" does."""

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from picsense import UsageError
+from picsense.storage.fields import FIELDS
 from tests.samples import captioned_table, names
 
 WORDS = ["river", "tower", "forest", "harbour", "desert", "bridge"]
@@ -50,6 +51,7 @@ def test_boolean_queries_agree_with_brute_force(collection):
         ("CAT", {0, 1, 2}),
         ("cafe", {0}),
         ("cat on a sofa", {1}),
+        ("two cats", {0}),
         ("license:cc-by", {0}),
         ('license:"CC BY-SA"', {1}),
         ("cat -license:unknown", {0, 1}),
@@ -60,6 +62,16 @@ def test_boolean_queries_agree_with_brute_force(collection):
 )
 def test_finds(collection, query, expected):
     assert set(found(collection, query)) == expected
+
+
+@pytest.mark.parametrize("name", FIELDS)
+def test_every_filter_divides_the_images_or_says_that_none_has_its_value(collection, name):
+    values = {"flag": "dark", "shape": "square", "colour": "red", "format": "png", "date": "2020"}
+    query = f"{name}:{values.get(name, 1)}"
+    try:
+        assert len(found(collection, f"{query} OR -{query}")) == len(CAPTIONS)
+    except UsageError as error:
+        assert str(error).startswith(f"No image has the {name} 1")
 
 
 def test_ranks_by_term_frequency_and_keeps_the_best(collection):
