@@ -62,6 +62,11 @@ def organise(
     return organise_queries(draft, makers)
 
 
+def is_behind(draft: Draft) -> bool:
+    """Whether a published collection has work due with no new picture, as after an upgrade or a change of model."""
+    return bool(draft.layout.snapshots()) and any(stage.pending(draft) for stage in STAGES)
+
+
 def _run_stage(stage: Stage[Any], draft: Draft, workers: Workers) -> State:
     if not (work := stage.pending(draft)):
         return Completed(name="Unchanged")

@@ -56,15 +56,15 @@ class Crawl:
 
 
 def read_sources(
-    draft: Draft, inboxes: Sequence[Inbox], workers: Here, accept_losses: bool
+    draft: Draft, inboxes: Sequence[Inbox], workers: Here, accept_losses: bool, must_read: bool
 ) -> tuple[dict[str, Reading], list[State]]:
-    """How each source's reading went, and the tasks that took them in. Fails only if none could be read."""
+    """How each source's reading went, and the tasks that took them in. With `must_read`, one must succeed."""
     with progress("Pictures") as report:
         intake = Intake(draft, workers, report)
         crawls = _crawl_all(intake, inboxes, workers)
         for crawl in crawls:
             crawl.inbox.note(crawl.outcome.error)
-        if all(crawl.outcome.error for crawl in crawls):
+        if must_read and all(crawl.outcome.error for crawl in crawls):
             _give_up(crawls)
         readings = {crawl.job.source: Reading(crawl.outcome.error) for crawl in crawls}
 

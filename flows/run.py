@@ -11,7 +11,7 @@ from pydantic import Field
 
 from picsense.crawler.job import Scope
 from picsense.flows.artifacts import leave_artifact
-from picsense.flows.organising import organise
+from picsense.flows.organising import is_behind, organise
 from picsense.flows.reading import read_sources
 from picsense.flows.steps import drafting, titled
 from picsense.flows.workers import workers_at
@@ -82,9 +82,9 @@ def run(
             save_queries(draft, queries)
             for name, value in options.items():
                 draft.set_setting(name, value)
-            readings, read = read_sources(
-                draft, plan.open_inboxes(draft, named, scope), workers, accept_losses
-            )
+            inboxes = plan.open_inboxes(draft, named, scope)
+            must_read = bool(named) or not is_behind(draft)  # stored pictures outlast their sources
+            readings, read = read_sources(draft, inboxes, workers, accept_losses, must_read)
             in_two = publish_early and chosen_models(draft.db).queries is not None
             summary = summarise(draft, organise(draft, read, workers, quick=in_two), readings)
         if in_two:

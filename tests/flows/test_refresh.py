@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from picsense import PicsenseError, UsageError
+from picsense.tasks.models.registry import stored_models
 from tests.flows.prefect_records import latest_flow_run
 from tests.samples import draw, names, picture_bytes, write_page
 from tests.servers import serving_folder
@@ -43,6 +44,8 @@ def test_a_site_is_refreshed_and_an_outage_retires_nothing(build, tmp_path):
         2,
         "failed",
     )
+    assert collection.run(features="neural").sources == {f"{address}/": "failed"}
+    assert (len(collection.images()), bool(stored_models(collection.view.snapshot.db))) == (2, True)
 
 
 def test_a_folder_is_refreshed_and_an_unmounted_drive_retires_nothing(build, tmp_path):
