@@ -39,7 +39,8 @@ class Journal:
     def facts(self, kind: Kind, owner: str = "") -> dict[str, Any]:
         """By key, oldest first."""
         sql = "SELECT key, value FROM facts WHERE kind = ? AND owner = ? ORDER BY change, rowid"
-        return {key: json.loads(value) for key, value in self._read(sql, kind, owner)}
+        found = dict(self._read(sql, kind, owner))
+        return dict(zip(found, json.loads(f"[{','.join(found.values())}]"), strict=True))  # far faster at once
 
     def all_facts(self, kind: Kind) -> dict[Address, Any]:
         """Those of every owner, oldest first."""

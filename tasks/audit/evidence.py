@@ -55,16 +55,16 @@ class Evidence:
         gram, targets = np.zeros((size, size)), np.zeros((classes, size))
         self._sums = np.zeros((classes, embeddings.shape[1]), np.float32)
         values, vectors = np.linalg.eigh(self._kernel(self._landmarks))
-        self._whitening = vectors / np.sqrt(np.maximum(values, JITTER))
+        whitening = (vectors / np.sqrt(np.maximum(values, JITTER))).astype(np.float32)
         for rows in pieces(known):
             centred, members = self.centred(rows), membership(labels[rows], classes)
-            features = self._kernel(centred) @ self._whitening
+            features = self._kernel(centred) @ whitening
             gram += features.T @ features
             targets += members @ features
             self._sums += members @ centred
         root = np.linalg.inv(np.linalg.cholesky(gram + parameters.ridge * np.eye(size))).T
-        self._projection = (self._whitening @ root).astype(np.float32)
-        self._weights = (targets @ root).T.astype(np.float32)
+        self._projection = (whitening @ root).astype(np.float32)
+        self._weights = (whitening @ root @ (targets @ root).T).astype(np.float32)
         self._log_sizes = np.log(np.bincount(labels[known], minlength=classes), dtype=np.float32)
 
     def centred(self, rows: Indices) -> Floats:
@@ -74,9 +74,10 @@ class Evidence:
     def of(self, rows: Indices) -> Floats:
         """(kinds, rows, classes): kernel ridge regression, the classes' centroids, their sizes and their names."""
         centred, own = self.centred(rows), self._labels[rows, None] == np.arange(self._classes)
-        features = self._kernel(centred) @ self._projection
-        leverage = (np.vecdot(features, features) * own.any(axis=1))[:, None]
-        estimates = (features @ self._weights - leverage * own) / (1 - leverage)
+        kernel, learnt = self._kernel(centred), own.any(axis=1)
+        leverage = np.zeros((len(rows), 1), np.float32)
+        leverage[learnt, 0] = np.square(kernel[learnt] @ self._projection).sum(axis=1)
+        estimates = (kernel @ self._weights - leverage * own) / (1 - leverage)
         products = centred @ self._sums.T - own
         squares = np.vecdot(self._sums, self._sums) - own * (2 * products + 1)
         kinds = [
@@ -90,6 +91,12 @@ class Evidence:
 
     def _kernel(self, centred: Floats) -> Floats:
         return np.exp((centred @ self._landmarks.T - 1) / self._parameters.kernel_width)
+
+
+def by_class(labels: Indices) -> list[Indices]:
+    """Each class's places."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
 def pieces(rows: Indices) -> Iterator[Indices]:

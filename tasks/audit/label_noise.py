@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
-from picsense.tasks.audit.evidence import SIZES, Evidence, EvidenceParameters, pieces
+from picsense.tasks.audit.evidence import SIZES, Evidence, EvidenceParameters, by_class, pieces
 from picsense.tasks.vectors import NOISE, Floats, Indices, Mask, spread
 
 
@@ -28,6 +28,9 @@ class LabelNoise:
     rounds: int = 2
     doubt: float = 0.1
     """A label that reaches this score is not learnt from in the next round: like slips vouch for each other."""
+    examples: int = 16_000
+    """Of a larger dataset, a sample is learnt from: this many, and at least `least_examples` of each class."""
+    least_examples: int = 50
     largest_weight: float = 10
     fitted_cells: int = 500_000
     """Pictures × classes, of the sample to which the weights are fitted."""
@@ -43,16 +46,30 @@ class LabelNoise:
             trusted: The pictures to learn from. The others are only judged.
             names: (classes, width): the embeddings of the classes' names.
         """
-        scores, suggested = self._judge(embeddings, labels, trusted, trusted, names)
+        examples = self._examples(labels, trusted)
+        learnt = examples.copy()
         for _ in range(self.rounds - 1):
-            learnt = trusted & (scores < self.doubt)
+            scores, _ = self._judge(embeddings, labels, trusted, learnt, names, np.flatnonzero(examples))
+            learnt[examples] = scores < self.doubt
             # A class that is doubted for the most part would otherwise lose its every example.
-            learnt |= trusted & (2 * np.bincount(labels, learnt) <= np.bincount(labels, trusted))[labels]
-            scores, suggested = self._judge(embeddings, labels, trusted, learnt, names)
-        return scores, suggested
+            learnt |= examples & (2 * np.bincount(labels, learnt) <= np.bincount(labels, examples))[labels]
+        return self._judge(embeddings, labels, trusted, learnt, names, np.arange(len(labels)))
+
+    def _examples(self, labels: Indices, trusted: Mask) -> Mask:
+        examples, known = np.zeros(len(labels), bool), np.flatnonzero(trusted)
+        for members in by_class(labels[known]):
+            count = max(self.examples * len(members) // len(known), self.least_examples)
+            examples[known[members[spread(len(members), count)]]] = True
+        return examples
 
     def _judge(
-        self, embeddings: NDArray[Any], labels: Indices, trusted: Mask, learnt: Mask, names: Floats | None
+        self,
+        embeddings: NDArray[Any],
+        labels: Indices,
+        trusted: Mask,
+        learnt: Mask,
+        names: Floats | None,
+        judged: Indices,
     ) -> tuple[Floats, Indices]:
         sizes = np.bincount(labels[trusted])
         evidence = Evidence(embeddings, np.where(learnt, labels, NOISE), len(sizes), names, self.evidence)
@@ -61,7 +78,7 @@ class LabelNoise:
         sample = known[spread(len(known), max(self.fitted_cells // len(sizes), len(sizes)))]
         weights, noise = self._fit(evidence.of(sample), labels[sample], draws)
         scores, suggested = [], []
-        for rows in pieces(np.arange(len(labels))):
+        for rows in pieces(judged):
             logits, given = np.tensordot(weights, evidence.of(rows), 1), (np.arange(len(rows)), labels[rows])
             right, astray = _likelihoods(softmax(logits, axis=1)[given], noise, draws[labels[rows]])
             logits[given] = -np.inf

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, ndtri
 
-from picsense.tasks.audit.evidence import pieces
+from picsense.tasks.audit.evidence import by_class, pieces
 from picsense.tasks.vectors import Floats, Indices, spread, unit
 
 UPPER = 0.9  # the quantile that gives the scale, for the distances are skewed
@@ -16,7 +16,7 @@ UPPER = 0.9  # the quantile that gives the scale, for the distances are skewed
 @dataclass(frozen=True)
 class Outliers:
     neighbours: int = 3
-    references: int = 2000
+    references: int = 1000
     """Of a class, among which the neighbours are sought."""
     least_class: int = 8
     deviations: float = 3
@@ -25,8 +25,7 @@ class Outliers:
     def scores(self, embeddings: NDArray[Any], labels: Indices) -> Floats:
         """From 0 to 1, by how much further a picture lies from its class's nearest than is usual there."""
         excess = np.full(len(labels), np.nan)
-        order = np.argsort(labels, kind="stable")
-        for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+        for members in by_class(labels):
             if len(members) >= self.least_class:
                 distances = self._distances(embeddings, members)
                 excess[members] = distances - np.median(distances)

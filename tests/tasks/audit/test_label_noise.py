@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from picsense.tasks.audit.evidence import Evidence, EvidenceParameters
+from picsense.tasks.audit.examine import WRONG
 from picsense.tasks.audit.label_noise import LabelNoise
 from picsense.tasks.audit.outliers import Outliers
 from picsense.tasks.vectors import NOISE
@@ -24,19 +25,26 @@ def test_wrong_labels_are_found_and_mended(sizes, landmarks):
     labels, wrong = truth.copy(), np.arange(0, len(truth), 25)
     labels[wrong] = (truth[wrong] + 1) % len(sizes)
     scores, suggested = judge(vectors, labels, landmarks=landmarks)
-    assert np.flatnonzero(scores > 0.4).tolist() == wrong.tolist()
+    assert np.flatnonzero(scores > WRONG).tolist() == wrong.tolist()
     assert (suggested[wrong] == truth[wrong]).all()
+
+
+def test_a_sample_of_a_large_dataset_teaches_as_well():
+    vectors, truth = blobs([900, 900, 12])
+    labels = np.where(np.arange(len(truth)) % 25, truth, (truth + 1) % 2)
+    scores, suggested = LabelNoise(examples=200).judge(vectors, labels, np.ones(len(labels), bool))
+    assert (np.where(scores > WRONG, suggested, labels) == truth).all()
 
 
 def test_a_class_of_several_looks_is_not_doubted():
     vectors, looks = blobs([80, 80, 80, 12])
-    assert judge(vectors, looks % 2)[0].max() < 0.4
+    assert judge(vectors, looks % 2)[0].max() < WRONG
 
 
 @pytest.mark.parametrize("shares", [[0.5, 0.5], [0.9, 0.1], [0.1] * 10])
 def test_labels_that_do_not_show_are_not_doubted(shares):
     labels = np.random.default_rng(1).choice(len(shares), 300, p=shares)
-    assert judge(blobs([100] * 3)[0], labels)[0].max() < 0.4
+    assert judge(blobs([100] * 3)[0], labels)[0].max() < WRONG
 
 
 def test_a_pictures_own_label_is_no_evidence():
