@@ -17,7 +17,7 @@ import psutil
 
 PEERS = {
     "cleanlab": ["cleanlab[datalab]"],
-    "img2dataset": ["img2dataset"],
+    "img2dataset": ["img2dataset", "standard-imghdr"],  # Python 3.13 dropped imghdr
     "models": [
         "torch",
         "transformers",
