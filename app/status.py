@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from picsense.storage import catalogue, database, sources
+from picsense.storage import catalogue, database, embeddings, sources
 from picsense.storage.attempts import read_attempts
 from picsense.storage.inbox import unfinished
 from picsense.storage.layout import Layout
@@ -55,6 +55,8 @@ class Status:
     queries: list[str]
     runs: list[Run]
     """The latest first."""
+    unembedded: int
+    """Pictures that have no embedding yet, and that only their words can find."""
 
 
 def read_status(layout: Layout, snapshot: Snapshot | None) -> Status:
@@ -74,6 +76,7 @@ def read_status(layout: Layout, snapshot: Snapshot | None) -> Status:
             sources=_sources(layout, db),
             queries=saved_queries(db),
             runs=_runs(layout, db),
+            unembedded=len(embeddings.pictures_lacking(db)),
         )
 
 

@@ -17,6 +17,7 @@ from picsense.results import (
     Skipped,
 )
 from picsense.status import Status
+from picsense.storage import catalogue
 from picsense.storage.errors import UnknownError, UsageError
 from picsense.storage.topics import Topic
 from picsense.tasks.search.hierarchy import DEFAULT_LIMIT, LARGEST_LIMIT
@@ -119,10 +120,11 @@ def thumbnail_map(
 
 @router.get("/similar/{image}")
 def similar(collection: Opened, image: str, count: int = 24) -> list[Neighbour]:
-    """The images that look most like one of the collection's."""
+    """The images that look most like one of the collection's; none until it has an embedding."""
     if not collection.cards([image]):  # anything else would be taken for a file's name
         raise UnknownError(f"The collection has no image {image}.")
-    return collection.similar(image, count)
+    is_embedded = catalogue.look(collection.view.snapshot.db, image) is not None
+    return collection.similar(image, count) if is_embedded else []
 
 
 @router.post("/similar", openapi_extra=PICTURE_BODY)

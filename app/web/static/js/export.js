@@ -7,7 +7,7 @@ import { capitalised, counted, number } from "./format.js";
 import { jobList, noteList, startJob } from "./jobs.js";
 import { targetSet } from "./marks.js";
 import { prose, table } from "./parts.js";
-import { inAppTerms } from "./wording.js";
+import { inAppTerms, OPTION_LABELS } from "./wording.js";
 
 export const FORMATS = {
   folders: "Class folders",
@@ -36,7 +36,7 @@ const CLASSES = [
   ["topics", "Topics"],
   ["none", "None"],
 ];
-const EXTRAS = { embeddings: "embeddings", keep_copies: "every copy", keep_metadata: "GPS and local paths" };
+const SWITCHES = ["embeddings", "keep-copies", "keep-metadata", "mentions", "resplit"];
 const PAUSE_MS = 200;
 
 const listed = (text) => text.split(",").filter(Boolean);
@@ -53,7 +53,7 @@ export async function askExport(name, selection) {
     sample: given.sample || null,
     size: given.size || null,
     classes: given.classes || selection.classes || null,
-    ...Object.fromEntries(Object.keys(EXTRAS).map((key) => [key, Boolean(given[key])])),
+    ...Object.fromEntries(SWITCHES.map((option) => [option.replace("-", "_"), Boolean(given[option])])),
     without: FLAWS.filter((flaw) => given[flaw]),
     ...(given.rejected && { without_rejected_in: [rejecting] }),
   });
@@ -75,8 +75,8 @@ export async function askExport(name, selection) {
     ),
     h(
       "fieldset",
-      h("legend", "Also write"),
-      Object.entries(EXTRAS).map(([key, label]) => tickField(label, key)),
+      h("legend", "Options"),
+      SWITCHES.map((option) => (option !== "mentions" || selection.query) && tickField(OPTION_LABELS[option], option)),
     ),
   );
   const preview = h(".plan", { role: "status", tabindex: 0, "aria-label": "What will be written" });

@@ -120,7 +120,7 @@ export async function filterBar(query, imagesOf, addressOf) {
     const opener = h(
       own.length ? "button.chip.on" : "button.chip",
       { type: "button", title, "data-key": name },
-      h("bdi", label || title),
+      h("bdi", label && !MENUS[name] ? `${title}: ${label}` : label || title),
       icon("down"),
     );
     const any = {

@@ -6,7 +6,7 @@ import { ask, numberField } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import { number } from "./format.js";
 import { icon } from "./icons.js";
-import { button, imageLink, prose, thumbnail } from "./parts.js";
+import { breakable, button, imageLink, prose, thumbnail } from "./parts.js";
 import { beat } from "./pulse.js";
 import { amended, openImage, params } from "./router.js";
 import { roving } from "./roving.js";
@@ -107,7 +107,7 @@ function file(finding, id, place) {
   return h(
     "figure",
     link,
-    h("figcaption", own != null && label(own), h("small.address", path)),
+    h("figcaption", own != null && label(own), path && h("small.address", breakable(path))),
     id !== finding.id && splitButton(id),
   );
 }

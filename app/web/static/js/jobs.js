@@ -3,13 +3,13 @@
 import { send } from "./api.js";
 import { reportFailure } from "./changes.js";
 import { h } from "./dom.js";
-import { capitalised, counted, number } from "./format.js";
+import { counted, number } from "./format.js";
 import { icon } from "./icons.js";
 import { live } from "./live.js";
 import { button, prose } from "./parts.js";
 import { beat, isActive, pulse } from "./pulse.js";
 import { to } from "./router.js";
-import { inAppTerms, skipReason } from "./wording.js";
+import { inAppTerms, progressText, skipReason } from "./wording.js";
 
 const VERBS = {
   run: { doing: "Reading", done: "Read", failed: "Could not read" },
@@ -59,11 +59,11 @@ function title({ state, call, result }) {
   return `${verb} ${subject || all}`;
 }
 
-function bar({ stage, done = 0, total }) {
-  const count = done ? `: ${number(done)}${total ? ` of ${number(total)}` : ""}` : "";
+function bar(progress) {
+  const { done, total } = progress;
   return [
-    h("progress", { max: total, value: total && done, "aria-label": stage }),
-    h("p.muted", capitalised(stage) + count),
+    h("progress", { max: total || null, value: total ? done : null, "aria-label": "Progress" }),
+    h("p.muted", progressText(progress)),
   ];
 }
 
@@ -100,7 +100,9 @@ const OUTCOMES = {
   run: ({ counts, skipped, notes }) => [
     h(
       "p",
-      `The collection has ${counted(counts.images, "image")}, with ${counted(counts.duplicates, "duplicate")} set aside.`,
+      `The collection has ${counted(counts.images, "image")}`,
+      counts.duplicates > 0 && `, with ${counted(counts.duplicates, "duplicate")} set aside`,
+      ".",
     ),
     Object.keys(skipped).length > 0 &&
       h(

@@ -24,6 +24,7 @@ import { pageAddress, params, refresh, startRouter } from "./router.js";
 import { roving } from "./roving.js";
 import { focusPictures, showQuery, startSearchBox } from "./searchbox.js";
 import { tray } from "./tray.js";
+import { countUnembedded, unembeddedNote } from "./unembedded.js";
 import { acceptPictures } from "./upload.js";
 
 const PAGES = {
@@ -107,6 +108,7 @@ async function draw({ again = false, stay = false } = {}) {
 async function takeNews(changed) {
   const isPageOutdated = changed.has("snapshot") || changed.has("edits");
   if (isPageOutdated) forget();
+  if (changed.has("snapshot")) countUnembedded();
   if (changed.has("snapshot") || changed.has("marks")) await loadSets();
   if (isPageOutdated || (changed.has("jobs") && drawn.followsJobs)) await refresh();
 }
@@ -117,9 +119,11 @@ fill(
 );
 roving(places, "a");
 document.getElementById("skip").addEventListener("click", focusPictures);
+columns.before(unembeddedNote());
 document.body.append(tray());
 startSearchBox();
 startKeys();
 acceptPictures();
 await Promise.all([startPulse(takeNews), loadSets()]);
 await startRouter(draw);
+countUnembedded();

@@ -28,11 +28,14 @@ export const button = (name, label, onclick) =>
 
 export const primaryButton = (label, onclick) => h("button.button.primary", { type: "button", onclick }, label);
 
+/** A path or address, which may break after a slash. */
+export const breakable = (path) => path.split(/(?<=\/)(?!\/)/).map((part) => [part, h("wbr")]);
+
 /** Crawled addresses are links only if they are web addresses; `javascript:` and the rest stay text. */
 export function outsideLink(address) {
-  if (!/^https?:\/\//i.test(address)) return h("span.address", address);
+  if (!/^https?:\/\//i.test(address)) return h("span.address", breakable(address));
   const text = address.replace(/^https?:\/\//i, "");
-  return h("a.address", { href: address, target: "_blank", rel: "noopener noreferrer" }, text);
+  return h("a.address", { href: address, target: "_blank", rel: "noopener noreferrer" }, breakable(text));
 }
 
 /** A message in which `this` is code. */
@@ -64,7 +67,7 @@ export function tabs(...views) {
   const links = views.filter(Boolean).map(([name, text, href, current]) => {
     return h("a", { href, "aria-current": current && "page" }, name && icon(name), text);
   });
-  return h("nav.tabs", { "aria-label": "Views", "data-scrolls": "tabs" }, links);
+  return h("nav.tabs", { "aria-label": "Views" }, links);
 }
 
 export const section = (title, ...contents) => h("section", h("h2", title), contents);

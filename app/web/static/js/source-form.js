@@ -1,7 +1,7 @@
 // The form that adds a source, with how much of it to take.
 
 import { reportFailure } from "./changes.js";
-import { form, numberField, textField, tickField } from "./dialog.js";
+import { choiceField, form, numberField, textField, tickField } from "./dialog.js";
 import { h } from "./dom.js";
 import { startJob } from "./jobs.js";
 import { button } from "./parts.js";
@@ -21,12 +21,14 @@ function scopeOf(given) {
     min_size: given["min-size"],
     include: listed(given.include),
     exclude: listed(given.exclude),
+    contact: given.contact,
     render: Boolean(given.render),
     allow_hosts: listed(given["allow-host"]),
     root: given.root,
     searxng_url: given["searxng-url"],
   };
-  return Object.fromEntries(Object.entries(scope).filter(([, value]) => value));
+  const labels = given.labels && { labels: given.labels === "labels" };
+  return { ...Object.fromEntries(Object.entries(scope).filter(([, value]) => value)), ...labels };
 }
 
 export function sourceForm(hasSources) {
@@ -36,7 +38,7 @@ export function sourceForm(hasSources) {
     required: true,
     autocomplete: "off",
     "aria-label": "Source",
-    placeholder: "https://example.org/, a folder, or commons:jaguar",
+    placeholder: "A site, a folder or commons:jaguar",
   });
   const options = [
     amount("depth", 0, "20"),
@@ -45,6 +47,11 @@ export function sourceForm(hasSources) {
     amount("min-size", 0, "Any"),
     text("include", "*/gallery/*"),
     text("exclude", "*/calendar/*"),
+    choiceField("Labels", "labels", [
+      ["", "Where there are any"],
+      ...["labels", "no-labels"].map((option) => [option, OPTION_LABELS[option]]),
+    ]),
+    text("contact"),
     pulse.local && [
       text("allow-host", "intranet:8080"),
       text("searxng-url"),
@@ -60,7 +67,7 @@ export function sourceForm(hasSources) {
   return form(
     "form.add",
     add,
-    h(".row", input, h("button.button.primary", "Add"), hasSources && button("undo", "Refresh all", refreshAll)),
+    h(".row", input, h("button.button.primary", "Add"), hasSources && button("refresh", "Refresh all", refreshAll)),
     h("details", h("summary", "How much to take"), h(".options", options)),
   );
 }

@@ -14,7 +14,7 @@ export async function similarPage({ to = "0", upload }) {
   const images = found.map(({ id }) => id);
   const title = heading({
     title: "Similar pictures",
-    note: images.length ? "Most alike first" : "The collection has no other picture",
+    note: images.length ? "Most alike first" : "There is nothing to compare it with yet",
   });
   if (src)
     title.prepend(

@@ -72,7 +72,7 @@ function sourceEntry({ source, state, images, held, error, notes }) {
   const isDiscarded = state === "unfinished" && !images;
   const actions = [
     held > 0 && button("check", `Retire the ${number(held)} missing`, read({ accept_losses: true })),
-    button("undo", { unfinished: "Resume", failed: "Try again" }[state] ?? "Refresh", read()),
+    button("refresh", { unfinished: "Resume", failed: "Try again" }[state] ?? "Refresh", read()),
     isDiscarded
       ? button("trash", "Discard", () => askRemoval(source, source, "Discard"))
       : iconButton("trash", `Remove ${source}`, () => askRemoval(source, source)),
