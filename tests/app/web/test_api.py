@@ -91,3 +91,12 @@ def test_the_policy_allows_no_inline_or_foreign_script(client):
     policy = client.get("").headers["Content-Security-Policy"]
     assert "default-src 'none'; script-src 'self';" in policy
     assert "unsafe" not in policy
+
+
+def test_results_of_another_engine_are_clustered_with_no_collection(tmp_path):
+    texts = ["big cat of the rain forest", "sports car with a fast engine"] * 6
+    rows = [{"query": "jaguar", "id": str(n), "text": f"jaguar {text} {n}"} for n, text in enumerate(texts)]
+    with serving(tmp_path / "none", port=0) as address:
+        answer = httpx.post(f"{address}api/cluster", json={"results": rows, "features": "paper"}, timeout=60)
+    [found] = answer.json()
+    assert sorted(sorted(int(n) % 2 for n in sense["images"]) for sense in found["senses"]) == [[0] * 6, [1] * 6]

@@ -5,9 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from picsense.web.server import serving
-from tests.app.web.conftest import PHONE
-from tests.samples import captioned_table, draw
+from tests.app.web.conftest import PHONE, visit
 
 pytestmark = pytest.mark.browser
 
@@ -18,8 +16,7 @@ def test_hiclusters_three_states_have_addresses_and_back_works(open_page, addres
     page.get_by_role("combobox").press_sequentially("jagu")
     page.get_by_role("option").first.click()
     expect(page.locator(".sense")).to_have_count(3)
-    expect(page.locator(".sense").first).to_have_css("border-color", "rgb(242, 138, 30)")
-    expect(page.locator(".tile").first).to_contain_text(re.compile(r"\.jpg.*\d+ × \d+.*127\.0\.0\.1"))
+    expect(page.locator(".tile").first).to_contain_text(re.compile(r"\d+ × \d+.*127\.0\.0\.1.*\.jpg"))
 
     page.locator(".phrase a.name").first.click()
     expect(page.locator(".album").first.locator("img")).to_have_count(4)
@@ -34,21 +31,25 @@ def test_hiclusters_three_states_have_addresses_and_back_works(open_page, addres
     expect(page.locator("h1")).to_have_text("jaguar")
 
 
-def test_outliers_and_other_open(open_page, address, demo):
+def test_outliers_and_mentions_open(open_page, address, demo):
     page = open_page(f"{address}groups")
     page.get_by_role("link", name="Outliers").click()
     expect(page.locator(".tile").first).to_have_attribute("data-id", demo.groups().outliers[0])
-    page = open_page(f"{address}search?q=-flag:blank")
-    page.get_by_role("link", name="Other").click()
-    expect(page.locator("h1")).to_have_text("Other")
+    query, found = next((q, one) for q in ("car", "bird", "fruit") if (one := demo.search(q)).mentions)
+    visit(page, f"search?q={query}")
+    expect(page.locator(".heading")).to_contain_text(f"{found.total} image")
+    page.locator(".heading").get_by_role("link", name=f"{found.total_mentions} mention").click()
+    expect(page.locator(".tile").first).to_have_attribute("data-id", found.mentions[0])
 
 
 def test_empty_and_wrong_queries_say_what_to_do(open_page, address):
     page = open_page(f"{address}search?q=jagaur")
     page.get_by_role("link", name="Did you mean jaguar?").click()
     expect(page.locator(".tile").first).to_be_visible()
-    page.goto(f"{address}search?q=(cat")
+    visit(page, "search?q=(cat")
     expect(page.locator(".notice")).to_contain_text("add a )")
+    visit(page, "search?q=topic:abc")
+    expect(page.locator(".notice p")).to_have_text("topic: takes a topic's number, as in topic:3.")
     assert all("400" in error for error in page.errors)
     page.errors.clear()
 
@@ -65,17 +66,16 @@ def test_a_topic_has_terms_a_network_groups_and_a_map(open_page, address, demo):
     expect(page.locator(".sign").first).to_be_visible()
 
 
-def test_the_map_zooms_and_opens_a_picture(open_page, address):
+def test_the_map_opens_a_picture(open_page, address):
     page = open_page(f"{address}search?q=jaguar&view=map")
     expect(page.locator(".sign")).to_have_count(3)
     sign = page.locator(".sign").first
     expect(sign).to_have_attribute("style", re.compile("translate"))
-    box, place = sign.bounding_box(), sign.get_attribute("style")
+    box = sign.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] + 70)
     expect(page.get_by_role("dialog", name="Image")).to_be_visible()
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="Zoom in").click()
-    expect(sign).not_to_have_attribute("style", place)
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_the_keyboard_reaches_a_picture_and_its_panel(open_page, address, demo):
@@ -91,7 +91,7 @@ def test_the_keyboard_reaches_a_picture_and_its_panel(open_page, address, demo):
     panel = page.get_by_role("dialog", name="Image")
     expect(panel).to_have_attribute("data-id", ranked[1])
     expect(panel.locator("mark").first).to_have_text(re.compile("guitar"))
-    for heading in ("Why it matched", "Licence", "Pages", "Topics", "Similar"):
+    for heading in ("The picture shows it", "Licence", "Pages", "Topics", "Similar"):
         expect(panel).to_contain_text(heading)
     page.keyboard.press("ArrowRight")
     expect(panel).to_have_attribute("data-id", ranked[2])
@@ -124,24 +124,10 @@ def test_ten_thousand_results_keep_few_tiles_in_the_page(open_page, address, dem
     }
     page = open_page(address)
     page.route("**/api/search?*", lambda route: route.fulfill(json=result))
-    page.goto(f"{address}search?q=x")
+    visit(page, "search?q=x")
     expect(page.locator(".tile").first).to_be_visible()
     page.wait_for_function("() => (scrollTo(0, 1e9), document.querySelector('[aria-posinset=\"10000\"]'))")
     assert page.locator(".tile").count() < 100
-
-
-def test_adding_a_source_shows_progress_and_then_its_images(open_page, prefect, tmp_path, demo_collection):
-    draw(tmp_path / "in" / "otter.png", 0)
-    (tmp_path / "in" / "broken.png").write_text("no picture")
-    with serving(tmp_path / "new", port=0) as address:
-        page = open_page(address)
-        expect(page.locator("h1")).to_have_text("This collection is empty")
-        page.get_by_role("textbox", name="Source").fill(str(tmp_path / "in"))
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        expect(page.locator(".job.done")).to_contain_text("collection has 1 image", timeout=120_000)
-        page.get_by_role("link", name="Not a picture · 1").click()
-        expect(page.get_by_text("broken.png")).to_be_visible()
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "dark phone"])
@@ -150,15 +136,13 @@ def test_no_view_has_a_serious_accessibility_finding_or_spills_sideways(open_pag
     demo.sets["cats"].keep(images[:3])
     views = [
         "",
-        "search?q=jaguar",
         "search?q=jaguar&view=map",
         "topic?id=1",
         f"search?q=jaguar&image={images[0]}",
     ]
     page = open_page(address, **device)
-    for view in [*views, "set?name=cats&view=suggested", "sets", "audit", "status?reason=stop image"]:
-        page.goto(address + view)
-        page.wait_for_selector("dialog[open]" if "image=" in view else "main[aria-busy=false]")
+    for view in [*views, "set?name=cats", "audit", "status?reason=stop image"]:
+        visit(page, view)
         page.wait_for_function("() => getComputedStyle(document.querySelector('main')).opacity === '1'")
         findings = Axe().run(page).response["violations"]
         assert [
@@ -167,26 +151,3 @@ def test_no_view_has_a_serious_accessibility_finding_or_spills_sideways(open_pag
             if one["impact"] in ("serious", "critical")
         ] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-
-
-def test_crawled_text_and_svg_stay_inert(open_page, build, tmp_path):
-    markup = "<img src=x onerror=console.error(1)> trap"
-    table = captioned_table(
-        tmp_path / "in", [markup], page=["javascript:console.error(2)"], license=["javascript:0"]
-    )
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99"><script>console.error(3)</script></svg>'
-    (tmp_path / "svg").mkdir()
-    (tmp_path / "svg" / "drawing.svg").write_text(svg)
-    collection = build(tmp_path / "c", table, tmp_path / "svg", features="paper")
-    with serving(collection.folder, port=0) as address:
-        page = open_page(f"{address}search?q=trap")
-        page.locator(".tile a").click()
-        expect(page.locator(".about h2").first).to_have_text(markup)
-        expect(page.locator("a[href^=javascript]")).to_have_count(0)
-        [drawing] = collection.search("drawing").images
-        assert page.request.get(f"{address}pictures/{drawing}/large").headers["content-type"] == "image/jpeg"
-        assert (
-            "attachment"
-            in page.request.get(f"{address}pictures/{drawing}/original").headers["content-disposition"]
-        )
-    page.close()

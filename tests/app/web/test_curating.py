@@ -1,8 +1,11 @@
 import json
+import re
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.app.web.conftest import SLOW, visit
 
 pytestmark = pytest.mark.browser
 
@@ -13,7 +16,7 @@ def sense_of(demo, word):
     return max(demo.search("jaguar").senses, key=lambda sense: len(meant & set(sense.images))).label
 
 
-def test_from_a_search_to_a_licensed_dataset_of_cats(open_page, address, demo, prefect):
+def test_from_a_search_to_a_licensed_dataset_of_cats(open_page, address, demo):
     demo.sets["cats"].keep([])
     page = open_page(f"{address}search?q=jaguar")
     for verb, word in (("Keep", "cat"), ("Reject", "car")):
@@ -21,12 +24,15 @@ def test_from_a_search_to_a_licensed_dataset_of_cats(open_page, address, demo, p
         page.get_by_role("button", name=f"{verb} the sense {sense_of(demo, word)}").click()
     page.locator(".tray").get_by_role("button", name="Export").click()
     page.get_by_label("Licence").select_option("known")
-    page.get_by_label("Splits").select_option("80,10,10")
+    page.locator("[name=splits]").select_option("80,10,10")
     page.get_by_label("A varied sample of").fill("20")
     page.get_by_label("blurry").check()
+    expect(page.locator(".plan[aria-busy=false]")).to_contain_text(
+        re.compile("20 images.*TrainValidationTest.*Left out")
+    )
     page.get_by_role("dialog").get_by_role("button", name="Export").click()
-    with page.expect_download(timeout=120_000) as download:
-        page.get_by_role("link", name="Download").click(timeout=120_000)
+    with page.expect_download(timeout=SLOW) as download:
+        page.get_by_role("link", name="Download").click(timeout=SLOW)
     with zipfile.ZipFile(download.value.path()) as archive:
         tables = [name for name in archive.namelist() if name.endswith("metadata.jsonl")]
         ids = [json.loads(line)["id"] for name in tables for line in archive.read(name).splitlines()]
@@ -68,7 +74,7 @@ def test_renaming_merging_and_banning(open_page, address, demo):
     expect(page.locator(".banned")).to_have_text(car)
     expect(page.locator(".sense").get_by_text(car, exact=True)).to_have_count(0)
 
-    page.goto(f"{address}topic?id=1")
+    visit(page, "topic?id=1")
     page.get_by_role("button", name="More for").click()
     page.get_by_role("button", name="Rename…").click()
     page.get_by_role("textbox", name="Name").fill("Favourites")

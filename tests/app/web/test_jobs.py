@@ -1,22 +1,29 @@
 """Jobs can be stopped, and say what is so."""
 
 import re
+import shutil
 import threading
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
+from picsense import Collection
+from picsense.storage import embeddings
+from picsense.storage.draft import open_draft
+from picsense.storage.progress import ProgressNote
 from picsense.web.server import serving
+from tests.app.web.conftest import SLOW, visit
 from tests.samples import draw, picture_bytes
 
 pytestmark = pytest.mark.browser
-SLOW = 120_000
 
 
 def test_a_wrong_site_is_stopped_and_discarded_while_a_folder_waits(
-    open_page, prefect, server, demo, tmp_path
+    open_page, build, server, tmp_path
 ):
+    draw(tmp_path / "first" / "heron.png", 2)
+    collection = build(tmp_path / "c", tmp_path / "first", features="paper")
     release = threading.Event()
     server.routes = {
         "/": '<img src="a.png"><a href="slow">more</a>',
@@ -25,14 +32,14 @@ def test_a_wrong_site_is_stopped_and_discarded_while_a_folder_waits(
     }
     draw(tmp_path / "my photos" / "otter.png", 0)
     (tmp_path / "my photos" / "broken.png").write_text("no picture")
-    with serving(demo.folder, port=0) as address:
+    with serving(collection.folder, port=0) as address:
         page = open_page(f"{address}status")
         source, jobs = page.get_by_role("textbox", name="Source"), page.locator(".job")
         source.fill(server.address)
         page.get_by_text("How much to take").click()
         page.get_by_label("Most pages").fill("7")
         page.get_by_role("button", name="Add").dblclick()
-        expect(jobs).to_contain_text("Pictures: 1", timeout=SLOW)
+        expect(jobs).to_contain_text("Taking pictures in: 1", timeout=SLOW)
 
         source.fill(f'"{tmp_path / "my photos"}"')
         page.keyboard.press("Enter")
@@ -43,8 +50,10 @@ def test_a_wrong_site_is_stopped_and_discarded_while_a_folder_waits(
         release.set()
         expect(jobs.first.locator("strong")).to_have_text(f"Read {tmp_path / 'my photos'}", timeout=SLOW)
         expect(jobs.first).to_contain_text("not a picture (1)")
+        call = page.request.get(f"{address}api/pulse").json()["jobs"][-1]["call"]
+        assert call["options"]["publish_early"]
 
-        [wrong] = [one for one in demo.status().sources if one.state == "unfinished"]
+        [wrong] = [one for one in collection.status().sources if one.state == "unfinished"]
         assert (wrong.source, wrong.scope, wrong.images) == (f"{server.address}/", {"max_pages": 7}, 0)
         entry = page.locator(".entries li", has_text="Unfinished")
         expect(entry.get_by_role("button", name="Resume")).to_be_visible()
@@ -73,7 +82,7 @@ def test_a_job_ends_with_its_server(open_page, prefect, server, tmp_path):
 
 
 def test_a_second_export_under_one_name_replaces_nothing_and_the_list_outlives_a_restart(
-    open_page, prefect, demo
+    open_page, demo
 ):
     with serving(demo.folder, port=0) as address:
         for sample in (2, 3):
@@ -88,4 +97,26 @@ def test_a_second_export_under_one_name_replaces_nothing_and_the_list_outlives_a
             entry = page.locator(".entries li", has=page.get_by_text(name, exact=True))
             expect(entry).to_contain_text(f"{count} images")
             expect(entry.get_by_role("link")).to_have_attribute("href", re.compile(f"/{name}.zip"))
+        page.close()
+
+
+def test_pictures_that_await_the_model_can_be_browsed_and_every_page_says_so(
+    open_page, demo_collection, tmp_path
+):
+    collection = Collection(shutil.copytree(demo_collection, tmp_path / "early"))
+    with open_draft(collection.folder, "run", {}) as draft:
+        embeddings.use_model(draft, embeddings.PICTURE, None)
+        draft.publish()
+    with serving(collection.folder, port=0) as address:
+        page = open_page(f"{address}groups")
+        note = page.locator(".unembedded")
+        expect(note).to_contain_text(f"Not looked at yet: {len(collection.images())} pictures")
+        expect(note).to_contain_text("Refresh a source")
+        expect(page.locator(".tile").first).to_be_visible()
+        with open_draft(collection.folder, "run", {}) as draft:
+            ProgressNote(draft.layout).write("Embed pictures", 3, 200)
+            expect(note).to_contain_text("Looking at the pictures: 3 of 200")
+        visit(page, "search?q=jaguar")
+        page.locator(".tile > a").first.click()
+        expect(page.get_by_role("dialog")).to_contain_text("Why it matched")
         page.close()

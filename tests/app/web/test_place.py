@@ -21,18 +21,21 @@ def presses_to(page, selector):
 
 def test_the_maps_zoom_outlasts_a_picture_and_a_reload(open_page, address):
     page = open_page(f"{address}search?q=jaguar&view=map")
-    sign = page.locator(".sign").first
-    expect(sign).to_have_attribute("style", re.compile("translate"))
-    whole = sign.evaluate("(sign) => sign.style.translate")
+    signs = "[...document.querySelectorAll('.sign')].map((sign) => sign.style.translate).join()"
+
+    def changed_from(was):
+        page.wait_for_function(f"(was) => {signs}.includes('px') && {signs} !== was", arg=was)
+        return page.evaluate(signs)
+
+    whole = changed_from("")
     page.get_by_role("button", name="Zoom in").click()
-    page.wait_for_function("(whole) => document.querySelector('.sign').style.translate !== whole", arg=whole)
-    zoomed = sign.evaluate("(sign) => sign.style.translate")
-    page.set_viewport_size({"width": 1200, "height": 850})  # as when a panel takes the scroll bar away
-    page.wait_for_function("(was) => document.querySelector('.sign').style.translate !== was", arg=zoomed)
-    page.set_viewport_size({"width": 1300, "height": 850})
-    page.wait_for_function("(was) => document.querySelector('.sign').style.translate === was", arg=zoomed)
+    zoomed = changed_from(whole)
+    page.set_viewport_size({"width": 1100, "height": 800})  # as when a panel takes the scroll bar away
+    changed_from(zoomed)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.wait_for_function(f"(was) => {signs} === was", arg=zoomed)
     page.reload()
-    page.wait_for_function("(was) => document.querySelector('.sign')?.style.translate === was", arg=zoomed)
+    page.wait_for_function(f"(was) => {signs} === was", arg=zoomed)
 
 
 def test_on_a_phone_a_similar_picture_opens_in_view_and_closing_leaves_no_trail(open_page, address):
@@ -42,6 +45,8 @@ def test_on_a_phone_a_similar_picture_opens_in_view_and_closing_leaves_no_trail(
     page.locator(".sense > .line .name").last.tap()
     expect(page.locator(".sense > .line .name").last).to_have_attribute("aria-current", "true")
     expect(page.locator(".sense > .line .name").last).to_be_in_viewport()
+    page.reload()
+    expect(page.locator(".sense > .line .name").last).to_be_in_viewport(ratio=0.9)
     page.locator(".tile > a").first.tap()
     panel = page.get_by_role("dialog", name="Image")
     similar = panel.locator(".strip a").last

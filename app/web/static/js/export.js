@@ -17,7 +17,7 @@ export const FORMATS = {
   html: "Gallery",
 };
 const SPLITS = [
-  ["", "None, or your own"],
+  ["", "Yours, if any"],
   ["80,10,10", "80 / 10 / 10"],
   ["90,10", "90 train / 10 validation"],
   ["80,0,20", "80 train / 20 test"],
@@ -104,6 +104,7 @@ function keepPreviewing(form, preview, settingsOf) {
   };
   form.addEventListener("input", ({ target }) => {
     if (target.name === "name" || !target.validity.valid) return;
+    turn++; // an answer that is on its way is for other settings
     preview.ariaBusy = "true";
     clearTimeout(timer);
     timer = setTimeout(update, PAUSE_MS);

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { counted, senseColour } from "./format.js";
 import { gallery, narrowed, viewTabs } from "./gallery.js";
+import { grid } from "./grid.js";
 import { markButtons } from "./mark-buttons.js";
 import { collage, heading } from "./parts.js";
 import { roving } from "./roving.js";
@@ -14,7 +15,7 @@ export function namedGroups({ groups, outliers }) {
   const named = groups.map(({ label, images }, place) => {
     return { key: String(place + 1), name: label, note: "most typical first", images };
   });
-  const rest = { key: "outliers", name: "Outliers", note: "in no visual group", images: outliers };
+  const rest = { key: "outliers", name: named.length ? "Outliers" : "Not grouped", note: "in no visual group", images: outliers };
   return outliers.length ? [...named, rest] : named;
 }
 
@@ -22,7 +23,9 @@ export const findGroup = (grouping, key) => namedGroups(grouping).find((group) =
 
 export const groupedImages = (grouping) => namedGroups(grouping).flatMap(({ images }) => images);
 
-export function groupCards(grouping, addressOf) {
+/** Where there is no group, the pictures themselves. */
+export async function groupCards(grouping, addressOf) {
+  if (!grouping.groups.length) return grid(grouping.outliers);
   const cards = namedGroups(grouping).map(({ key, name, images }) => {
     const marks = markButtons(images, name, { tabbable: false, setName: name });
     return albumCard(addressOf(key), images, name, counted(images.length, "image"), marks);

@@ -2,13 +2,13 @@ import { sheet } from "./dialog.js";
 import { h } from "./dom.js";
 
 const SYNTAX = [
-  ["jaguar car", "Both words"],
+  ["jaguar car", "Pictures that show both, or whose own text says so"],
   ["cat OR car", "Either word"],
   ["jaguar AND NOT car", "Without a word; -car is short for it"],
-  ['"big cat"', "These words in a row"],
+  ['"big cat"', "These words in a row, in written text alone"],
   ["(cat OR car) night", "Brackets group"],
   ["width:>800 date:>=2020", "Compare width, height or date"],
-  ["colour:red -flag:blurry", "Also site, shape, format, license, topic"],
+  ["colour:red -flag:blurry", "Also label, split, source, folder, site, shape, format, license, topic and your columns"],
 ];
 const KEYS = [
   ["/", "Search"],

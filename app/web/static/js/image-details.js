@@ -47,9 +47,9 @@ export async function imageDetails(id) {
   const about = h(
     ".about",
     { tabindex: -1, "data-scrolls": "about" },
-    h(image.caption.length > LONG_CAPTION ? "h2.long" : "h2", { dir: "auto" }, image.caption || "Untitled"),
+    h(image.caption.length > LONG_CAPTION ? "h2.long" : "h2", { dir: "auto" }, image.caption || fileName(image)),
     actions(id),
-    reasons.length > 0 && section("Why it matched", reasons.slice(0, MOST_REASONS).map(reason)),
+    reasons.length > 0 && section("Why it matched", reasons.slice(0, MOST_REASONS).map((one) => reason(one, image))),
     facts(details),
     image.captures.length > 0 && section("Captures", h("ol.captures", image.captures.map(capture))),
     topics.length > 0 &&
@@ -67,6 +67,8 @@ export async function imageDetails(id) {
   return { contents: [h(".stage", picture), about], related: [...duplicates, ...similar] };
 }
 
+const fileName = ({ path }) => path?.split("/").at(-1) || "Untitled";
+
 function actions(id) {
   return h(
     ".row",
@@ -82,10 +84,9 @@ function facts({ image }) {
   const rows = [
     ["Label", distinct("label")],
     ["Split", distinct("split")],
-    ...Object.entries(image.columns).map(([name, value]) => [
-      name,
-      typeof value === "string" ? value : JSON.stringify(value),
-    ]),
+    ...Object.entries(image.columns)
+      .filter(([, value]) => value !== null && value !== image.caption)
+      .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
     ["Size", `${dimensions(image)} · ${image.format.toUpperCase()} · ${bytes(image.bytes)}`],
     ["Licence", outsideLink(image.license)],
     ["Author", image.author],
@@ -143,8 +144,9 @@ function wordPattern(word) {
   return UNSPACED.test(word) ? exact : `(?<![\\p{Lowercase}\\p{M}])${exact}(?![\\p{Lowercase}\\p{M}])`;
 }
 
-function reason({ kind, block, words, text }) {
-  const evidence = SEEN[kind] ?? BLOCKS[block] + (kind === "mention" ? " mentions it" : "");
+function reason({ kind, block, words, text }, { pages }) {
+  const place = block === "title" && !pages.length ? "Its folder or title" : BLOCKS[block];
+  const evidence = SEEN[kind] ?? place + (kind === "mention" ? " mentions it" : "");
   const parts = words.length ? text.split(new RegExp(`(${words.map(wordPattern).join("|")})`, "u")) : [text];
   return h(
     "p.reason",

@@ -82,6 +82,8 @@ function show(page, stay) {
   side.hidden = !page.side;
   redraw(side, page.side, page.sideKey === drawn.sideKey);
   redraw(main, page.main, stay);
+  const current = address !== drawn.address && side.querySelector("[aria-current]:not(.all)");
+  if (current) for (const part of [current.closest(".sense"), current]) part?.scrollIntoView({ block: "nearest" });
   scrollTo(0, scroll);
   if (address !== drawn.address) {
     showQuery(params().q);

@@ -11,9 +11,9 @@ export function tile(card, sense) {
   const title = card.caption || card.name || "Untitled";
   const extreme = Math.max(card.width / card.height, card.height / card.width) > UNCROPPED_BEYOND;
   const facts = [
-    card.caption && card.name && h("span", card.name),
-    h("span.size", dimensions(card)),
+    h("span", dimensions(card)),
     card.site && h("span", card.site),
+    card.caption && card.name && h("span", card.name),
   ];
   return h(
     ".tile.markable",

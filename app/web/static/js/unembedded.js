@@ -16,7 +16,7 @@ export async function countUnembedded() {
 }
 
 function draw([pictures, doing]) {
-  const state = `So far only words can find ${counted(pictures, "picture")}; search by content, groups and duplicates will follow.`;
+  const state = `Not looked at yet: ${counted(pictures, "picture")}, which only written words can find, and no visual group has.`;
   const next = h("a", { href: "/status" }, doing ?? "Refresh a source to go on");
   return pictures > 0 && h("p.unembedded", state, " ", next);
 }

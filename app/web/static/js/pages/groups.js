@@ -27,6 +27,6 @@ export async function groupsPage({ group, view }, why) {
       ],
     };
   }
-  const body = view === "map" ? await pictureMap(groupIslands(grouping, addressOf)) : groupCards(grouping, addressOf);
+  const body = await (view === "map" ? pictureMap(groupIslands(grouping, addressOf)) : groupCards(grouping, addressOf));
   return { title: "Looks", main: [title, body], images };
 }

@@ -63,7 +63,7 @@ async function opened(result, at, addressOf) {
   );
   return {
     title: phrase.text,
-    main: [title, groupCards(phrase, (key) => addressOf({ ...place, group: key }))],
+    main: [title, await groupCards(phrase, (key) => addressOf({ ...place, group: key }))],
     images: groupedImages(phrase),
   };
 }

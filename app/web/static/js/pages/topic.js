@@ -36,7 +36,7 @@ export async function topicPage({ id = "0", group, view }) {
   const addressOf = (key) => address({ group: key });
   const body = view
     ? [filters, await gallery(images, { islands: groupIslands(grouping, addressOf) })]
-    : [groupCards(grouping, addressOf), topic.terms.length > 0 && terms(topic, query, network)];
+    : [await groupCards(grouping, addressOf), topic.terms.length > 0 && terms(topic, query, network)];
   return { title: topic.label, main: [title, body], images };
 }
 
@@ -50,6 +50,6 @@ function terms({ terms, parts }, query, network) {
   return h(
     ".terms",
     section("Terms", h("ol.bars", bars)),
-    section("Term network", termNetwork(terms.slice(0, DRAWN_TERMS), network, size, addressOf)),
+    network.length > 0 && section("Term network", termNetwork(terms.slice(0, DRAWN_TERMS), network, size, addressOf)),
   );
 }
