@@ -7,13 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.storage.database import Database, Row, column, rows, value
+from picsense.storage.database import Database, Row, among, column, rows, value
 from picsense.storage.embeddings import Embeddings, keys_of
 from picsense.storage.pictures import ID_LENGTH
 
 IMAGE_COLUMNS = "* EXCLUDE (entry, retired, run)"
 CARD_COLUMNS = "id, urls[1] AS url, caption, width, height, bytes, sites[1] AS site, license, flags"
-AMONG = "IN ?"  # this form uses the index, however long the list
 
 
 def all_images(db: Database) -> list[Row]:
@@ -22,9 +21,8 @@ def all_images(db: Database) -> list[Row]:
 
 def images(db: Database, ids: Sequence[str], columns: str = IMAGE_COLUMNS) -> list[Row]:
     """These images in the order given, retired ones too, less any that the collection does not have."""
-    found = {
-        row["id"]: row for row in rows(db, f"SELECT {columns} FROM catalogue WHERE id {AMONG}", list(ids))
-    }
+    test, wanted = among(ids)
+    found = {row["id"]: row for row in rows(db, f"SELECT {columns} FROM catalogue WHERE id {test}", wanted)}
     return [found[image] for image in ids if image in found]
 
 
@@ -34,14 +32,14 @@ def cards(db: Database, ids: Sequence[str]) -> list[Row]:
 
 def shown_copies(db: Database, ids: Sequence[str], retired: bool = False) -> dict[str, str]:
     """For each of these images, the copy of it that is shown. Retired ones count only if asked for."""
-    sql = (
-        f"SELECT id, coalesce(duplicate_of, id) FROM {'catalogue' if retired else 'images'} WHERE id {AMONG}"
-    )
-    return dict(db.execute(sql, [list(ids)]).fetchall())
+    test, wanted = among(ids)
+    sql = f"SELECT id, coalesce(duplicate_of, id) FROM {'catalogue' if retired else 'images'} WHERE id {test}"
+    return dict(db.execute(sql, [wanted]).fetchall())
 
 
 def entry_numbers(db: Database, ids: Sequence[str]) -> dict[str, int]:
-    return dict(db.execute(f"SELECT id, entry FROM images WHERE id {AMONG}", [list(ids)]).fetchall())
+    test, wanted = among(ids)
+    return dict(db.execute(f"SELECT id, entry FROM images WHERE id {test}", [wanted]).fetchall())
 
 
 def other_copies(db: Database, image: str) -> list[str]:

@@ -18,6 +18,7 @@ Database = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
 NUMBERS = "SELECT unnest(?::INTEGER[])"
+MOST_LISTED = 5000
 SCHEMA = files("picsense.storage") / "schema"
 FORMAT = 2  # a change to schema/ after a release needs the next, and a step in migration.py
 CONFIG: dict[str, Any] = {
@@ -90,6 +91,13 @@ def arrays(db: Database, sql: str, *parameters: object) -> tuple[NDArray[Any], .
 def listed(numbers: Sequence[int] | NDArray[np.intp]) -> str:
     """A parameter for `NUMBERS`. DuckDB takes one string far faster than a list."""
     return json.dumps(np.asarray(numbers).tolist())
+
+
+def among(ids: Sequence[str]) -> tuple[str, object]:
+    """The SQL that follows a column of ids, and its parameter. A list uses the index, but is slow to hand over."""
+    if len(ids) <= MOST_LISTED:
+        return "IN ?", list(ids)
+    return "IN (SELECT unnest(string_split(?, ' ')))", " ".join(ids)
 
 
 def vectors(blobs: Sequence[bytes]) -> NDArray[np.int8]:

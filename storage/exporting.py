@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from picsense.storage.database import Database, column
+from picsense.storage.database import Database, among, column
 from picsense.storage.records import OPTED_OUT
-
-AMONG = "IN (SELECT unnest(string_split(?, ' ')))"  # DuckDB takes one string far faster than a list
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +18,10 @@ class Copy:
 
 def copies(db: Database, families: Sequence[str]) -> list[Copy]:
     """These images, and their copies that are not retired."""
+    test, wanted = among(families)
     sql = f"""SELECT id, coalesce(duplicate_of, id) AS family, license, flags FROM catalogue
-        WHERE family {AMONG} AND (id = family OR NOT retired) ORDER BY id != family, id"""
-    return [Copy(*row) for row in db.execute(sql, [" ".join(families)]).fetchall()]
+        WHERE family {test} AND (id = family OR NOT retired) ORDER BY id != family, id"""
+    return [Copy(*row) for row in db.execute(sql, [wanted]).fetchall()]
 
 
 def opted_out(db: Database) -> set[str]:

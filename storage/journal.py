@@ -40,7 +40,9 @@ class Journal:
         """By key, oldest first."""
         sql = "SELECT key, value FROM facts WHERE kind = ? AND owner = ? ORDER BY change, rowid"
         found = dict(self._read(sql, kind, owner))
-        return dict(zip(found, json.loads(f"[{','.join(found.values())}]"), strict=True))  # far faster at once
+        return dict(
+            zip(found, json.loads(f"[{','.join(found.values())}]"), strict=True)
+        )  # far faster at once
 
     def all_facts(self, kind: Kind) -> dict[Address, Any]:
         """Those of every owner, oldest first."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from picsense.storage.database import Database
+from picsense.storage.database import Database, among
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class Sample:
     """Its row, less the picture: the user's own names and types."""
 
 
-def samples_of(db: Database, ids: Sequence[str] | None = None) -> defaultdict[str, list[Sample]]:
-    """The samples of these images, or of all. Those with a label come first."""
-    among, parameters = ("", []) if ids is None else ("WHERE image IN ?", [list(ids)])
-    sql = f"FROM samples {among} ORDER BY label IS NULL, source, path, columns::VARCHAR"
+def samples_of(db: Database, ids: Sequence[str]) -> defaultdict[str, list[Sample]]:
+    """The samples of these images. Those with a label come first."""
+    test, wanted = among(ids)
+    sql = f"FROM samples WHERE image {test} ORDER BY label IS NULL, source, path, columns::VARCHAR"
     found = defaultdict(list)
-    for image, source, url, path, label, split, columns in db.execute(sql, parameters).fetchall():
+    for image, source, url, path, label, split, columns in db.execute(sql, [wanted]).fetchall():
         found[image].append(Sample(source, url, path, label, split, json.loads(columns) if columns else {}))
     return found
 

@@ -19,6 +19,7 @@ DATA = Path(os.environ.get("PICSENSE_TEST_DATA", Path(__file__).parents[2] / "sh
 NEEDS = {
     "data": (DATA.is_dir(), "the labelled data sets are absent; PICSENSE_TEST_DATA names their folder"),
     "browser": (shutil.which("chromium") is not None, "there is no chromium on the PATH"),
+    "firefox": (shutil.which("firefox-esr") is not None, "there is no firefox-esr on the PATH"),
 }
 
 

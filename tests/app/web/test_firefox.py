@@ -49,7 +49,8 @@ class Firefox:
 
 @pytest.fixture
 def firefox(tmp_path):
-    (tmp_path / "user.js").write_text('user_pref("network.dns.disabled", true);')  # it calls no other host
+    offline = 'user_pref("network.dns.disabled", true); user_pref("network.proxy.type", 0);'
+    (tmp_path / "user.js").write_text(offline)
     command = [shutil.which("firefox-esr"), "--headless", "--profile", tmp_path, "--remote-debugging-port=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
