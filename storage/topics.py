@@ -121,6 +121,14 @@ def pages_of(db: Database, entries: NDArray[np.intp], columns: int) -> tuple[NDA
     )
 
 
+def page_titles(db: Database, entries: NDArray[np.intp], most: int) -> dict[int, list[str]]:
+    """For each entry that a page shows, at most `most` paragraphs of its pages' titles."""
+    sql = f"""SELECT entry, list(DISTINCT text ORDER BY text)[:?]
+        FROM (FROM entry_blocks WHERE field = 'title' AND entry IN ({NUMBERS})) JOIN block_paragraphs USING (block)
+        JOIN indexed_paragraphs USING (paragraph) JOIN paragraphs USING (id) GROUP BY entry"""
+    return dict(db.execute(sql, [most, listed(entries)]).fetchall())
+
+
 def main_topics(db: Database) -> tuple[NDArray[Any], ...]:
     """(entry, topic) for each image that has one."""
     return arrays(db, "SELECT entry::BIGINT, topic::BIGINT FROM topic_images WHERE main")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from picsense.storage import postings
+from picsense.storage import postings, topics
 from picsense.storage.database import Database, setting
 from picsense.tasks.naming.labeller import Labeller
 from picsense.tasks.naming.names import Names
@@ -12,22 +12,39 @@ from picsense.tasks.tags.nearest import stored_tags_of
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
 from picsense.tasks.text.tokens import Tokens
+from picsense.tasks.text.words import BREAK, split_words
 from picsense.tasks.vectors import Indices, spread
 
 IMAGES_READ = 100  # of each cluster
+TITLES_READ = 3  # of each image
 PHRASES_A_CLUSTER = 150
 
 
 def label_entries(
-    db: Database, clusters: Sequence[Indices], labeller: Labeller, taken: Collection[str] = ()
+    db: Database,
+    clusters: Sequence[Indices],
+    labeller: Labeller,
+    taken: Collection[str] = (),
+    titled: bool = False,
 ) -> list[str]:
+    """With `titled`, the titles of an image's pages count as its text: they name its subject, not its look."""
     if not clusters:
         return []
     samples = [entries[spread(len(entries), IMAGES_READ)] for entries in clusters]
-    read = postings.entries(db, np.concatenate(samples).tolist())
+    sampled, lexicon = np.concatenate(samples), Lexicon(tuple(setting(db, "languages", ())))
+    read = postings.entries(db, sampled.tolist())
+    titles = topics.page_titles(db, sampled, TITLES_READ) if titled else {}
+    heads = [
+        [word for text in titles.get(entry, []) for word in (*split_words(text), BREAK)]
+        for entry in sampled.tolist()
+    ]
+    passages = Passages(
+        [" ".join([*head, words]) for head, words in zip(heads, read.words, strict=True)],
+        [lexicon.codes(head) + codes for head, codes in zip(heads, read.codes, strict=True)],
+    )
     names = Names(
-        Tokens.read(Passages(read.words, read.codes)),
-        Lexicon(tuple(setting(db, "languages", ()))),
+        Tokens.read(passages),
+        lexicon,
         stored_tags_of(db, read.images, read.looks),
         most_phrases=PHRASES_A_CLUSTER * len(clusters),
     )

@@ -21,7 +21,9 @@ def describe_topics(placement: Placement) -> None:
     if not (new := [place for place, topic in enumerate(numbers.tolist()) if topic not in known]):
         return
     members = [placement.members(topic, IMAGES_A_PROFILE) for topic in numbers]
-    labels = label_entries(db, [placement.entries[members[place]] for place in new], TOPICS, known.values())
+    labels = label_entries(
+        db, [placement.entries[members[place]] for place in new], TOPICS, known.values(), titled=True
+    )
 
     sample = np.sort(np.concatenate(members))
     weights = term_weights(indexing.term_vectors(db, placement.entries[sample]))
@@ -34,7 +36,7 @@ def describe_topics(placement: Placement) -> None:
         words, links = spellings[profile.terms], (profile.network + profile.network.T).toarray()
         terms += [(topic, word, weight) for word, weight in zip(words, profile.weights, strict=True)]
         edges += [(topic, words[a], words[b], links[a, b]) for a, b in np.argwhere(np.triu(links))]
-    tables = {
+    tables: dict[str, topics.Columns] = {
         "topics": {"topic": numbers[new], "label": labels},
         "topic_terms": named_columns(terms, "topic", "term", "weight"),
         "topic_edges": named_columns(edges, "topic", "term", "other", "weight"),

@@ -11,7 +11,7 @@ from picsense.tasks.vectors import TINY, Floats, Indices, unit, unit_rows, witho
 
 TERM_WEIGHT, PAGE_WEIGHT, MEANING_WEIGHT, LOOK_WEIGHT = 1.0, 1.5, 0.8, 0.9
 PAPER_LOOK_WEIGHT = 0.1  # colour and texture say little of a subject
-DAMPING = 0.7  # the power of ttf and of idf
+DAMPING = 0.3  # the power of ttf: that an image has a term says more than how often
 
 
 def term_weights(terms: csr_array, reference: csr_array | None = None) -> csr_array:
@@ -20,7 +20,7 @@ def term_weights(terms: csr_array, reference: csr_array | None = None) -> csr_ar
     holders = np.bincount(reference.indices, minlength=reference.shape[1])
     idf = np.log((reference.shape[0] + 1) / np.maximum(holders, 1), dtype=np.float32) * (holders > 1)
     weights = terms.copy()
-    weights.data = (weights.data * idf[weights.indices]) ** DAMPING
+    weights.data = weights.data**DAMPING * idf[weights.indices]
     weights.eliminate_zeros()
     return weights
 

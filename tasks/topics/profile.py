@@ -11,6 +11,7 @@ from picsense.tasks.vectors import Floats, Indices
 
 TERMS_A_TOPIC = 20
 FAINT = 0.05  # of the strongest link
+LEAST_WEIGHT = 0.02  # of the 2 that a topic's terms share
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Profile:
     @classmethod
     def of(cls, term_weights: csr_array, ownership: Floats) -> Self:
         """From the term weights of a topic's images, and the share of each term's weight that they hold."""
-        merits = term_weights.sum(axis=0) * ownership
+        is_shared = term_weights.sign().sum(axis=0) >= min(2, term_weights.shape[0])
+        merits = term_weights.sum(axis=0) * ownership * is_shared
         terms = np.argsort(-merits, kind="stable")[: min(TERMS_A_TOPIC, np.count_nonzero(merits))]
         held = term_weights[:, terms].sign()
         both = (held.T @ held).toarray()
@@ -30,5 +32,6 @@ class Profile:
         np.fill_diagonal(links, 0)
         strengths = np.sqrt(np.outer(merits[terms], merits[terms])) / merits.max(initial=1e-9)
         # HITS gives nothing to a term outside the largest component, so all are linked faintly.
-        hubs, authorities = hits(csr_array((links + FAINT * links.max(initial=1e-9)) * strengths))
-        return cls(terms, hubs + authorities, csr_array(links * strengths))
+        weights = np.add(*hits(csr_array((links + FAINT * links.max(initial=1e-9)) * strengths)))
+        kept = weights >= LEAST_WEIGHT
+        return cls(terms[kept], weights[kept], csr_array((links * strengths)[kept][:, kept]))

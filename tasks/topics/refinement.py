@@ -5,13 +5,16 @@ from scipy.sparse import csr_array, eye_array
 
 from picsense.tasks.smoothing import Smoother
 from picsense.tasks.topics.evidence import Rows
-from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered
+from picsense.tasks.vectors import NOISE, TINY, Floats, Indices, membership, renumbered, unit_rows
 
 SMOOTHER = Smoother(neighbours=25, weight=1.0)
 ROUNDS = 12
 MERGES_AT_ONCE = 0.1  # of the topics, between rounds of k-means
-DISTINCT = 0.007  # a merge that loses more than this share of the images' spread is not made unasked
-ALIKE = 0.6  # the loss counts for a tenth where two centres have this cosine
+ALIKE = 0.6  # two topics whose centres have this cosine are one
+DISTINCT = 0.007  # nor are they two if merging loses less than this much likeness for each image there is,
+ENOUGH_IMAGES = 600  # up to so many: a large collection has more topics, and no vaguer ones
+RELATED = 0.2  # the cosine of their words and pages, without which a merged topic would have no name
+LEAST_IMAGES = 5
 
 
 class Space:
@@ -29,6 +32,7 @@ class Space:
         products *= scale
         products *= scale[:, None]
         self.products: Floats = products
+        self.words = rows.sparse
         self.mixing = csr_array(mixing.multiply(scale[:, None]))
 
     def centres(self, labels: Indices) -> csr_array:
@@ -69,18 +73,9 @@ class Space:
 
         Without a count, a loss is measured against `size` images.
         """
-        while (topics := labels.max() + 1) > (count or 1):
-            members = membership(labels)
-            dots = members @ (members @ self.products).T
-            squares = dots.diagonal()
-            lengths = np.sqrt(np.maximum(squares, 0))
-            losses = np.add.outer(lengths, lengths) - np.sqrt(
-                np.maximum(np.add.outer(squares, squares) + 2 * dots, 0)
-            )
-            if not count:
-                losses[dots > ALIKE * np.outer(lengths, lengths)] *= 0.1
-            np.fill_diagonal(losses, np.inf)
-            limit = np.inf if count else DISTINCT * size
+        limit = np.inf if count else DISTINCT * min(size, ENOUGH_IMAGES)
+        while (topics := int(labels.max()) + 1) > (count or 1):
+            losses = self._losses(membership(labels), is_free=not count)
             if losses.min() > limit:
                 break
             joined = np.arange(topics)
@@ -91,3 +86,19 @@ class Space:
                     losses[[one, other]] = losses[:, [one, other]] = np.inf
             labels = self.settled(renumbered(joined[labels]))
         return labels
+
+    def _losses(self, members: csr_array, is_free: bool) -> Floats:
+        """(topics, topics). Where their number is free, alike topics must merge, and unrelated ones may not."""
+        dots = members @ (members @ self.products).T
+        squares = np.maximum(dots.diagonal(), TINY)
+        lengths = np.sqrt(squares)
+        losses = np.add.outer(lengths, lengths) - np.sqrt(
+            np.maximum(np.add.outer(squares, squares) + 2 * dots, 0)
+        )
+        if is_free:
+            cosines, words = dots / np.outer(lengths, lengths), unit_rows(members @ self.words)
+            losses = np.where(cosines > ALIKE, -cosines, losses)
+            is_large = members.sum(axis=1) >= LEAST_IMAGES
+            losses[((words @ words.T).toarray() < RELATED) & np.outer(is_large, is_large)] = np.inf
+        np.fill_diagonal(losses, np.inf)
+        return losses

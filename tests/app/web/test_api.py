@@ -99,4 +99,7 @@ def test_results_of_another_engine_are_clustered_with_no_collection(tmp_path):
     with serving(tmp_path / "none", port=0) as address:
         answer = httpx.post(f"{address}api/cluster", json={"results": rows, "features": "paper"}, timeout=60)
     [found] = answer.json()
-    assert sorted(sorted(int(n) % 2 for n in sense["images"]) for sense in found["senses"]) == [[0] * 6, [1] * 6]
+    assert sorted(sorted(int(n) % 2 for n in sense["images"]) for sense in found["senses"]) == [
+        [0] * 6,
+        [1] * 6,
+    ]

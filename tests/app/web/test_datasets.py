@@ -92,7 +92,9 @@ def test_labels_splits_and_columns_are_filters(open_page, address):
 
 
 def test_each_capture_has_a_year_on_the_timeline_and_a_citation(open_page, address):
-    page = open_page(f"{address}search?q=lighthouse&view=dates", permissions=["clipboard-read", "clipboard-write"])
+    page = open_page(
+        f"{address}search?q=lighthouse&view=dates", permissions=["clipboard-read", "clipboard-write"]
+    )
     expect(page.locator(".period strong")).to_have_text(["2010", "2020"])
     page.locator(".strip a").first.click()
     page.get_by_role("button", name="Copy the citation").last.click()

@@ -19,9 +19,7 @@ from tests.samples import draw, picture_bytes
 pytestmark = pytest.mark.browser
 
 
-def test_a_wrong_site_is_stopped_and_discarded_while_a_folder_waits(
-    open_page, build, server, tmp_path
-):
+def test_a_wrong_site_is_stopped_and_discarded_while_a_folder_waits(open_page, build, server, tmp_path):
     draw(tmp_path / "first" / "heron.png", 2)
     collection = build(tmp_path / "c", tmp_path / "first", features="paper")
     release = threading.Event()
@@ -81,9 +79,7 @@ def test_a_job_ends_with_its_server(open_page, prefect, server, tmp_path):
     page.errors.clear()
 
 
-def test_a_second_export_under_one_name_replaces_nothing_and_the_list_outlives_a_restart(
-    open_page, demo
-):
+def test_a_second_export_under_one_name_replaces_nothing_and_the_list_outlives_a_restart(open_page, demo):
     with serving(demo.folder, port=0) as address:
         for sample in (2, 3):
             export = {"name": "birds", "settings": {"query": "crane", "sample": sample}}
