@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from picsense.storage.database import Database, column, insert, transaction
+from picsense.storage.database import NUMBERS, Database, column, insert, listed, transaction
 from picsense.storage.draft import Draft
 
 
@@ -25,3 +25,10 @@ def store_search(draft: Draft, query: str, tables: Mapping[str, Mapping[str, Any
 
 def sense_labels(db: Database, query: str) -> list[str]:
     return column(db, "SELECT label FROM query_senses WHERE query = ? ORDER BY sense", query)
+
+
+def passage_texts(db: Database, entries: Sequence[int]) -> list[str]:
+    """As they were written, in the order given."""
+    sql = f"SELECT entry, text FROM passages WHERE entry IN ({NUMBERS})"
+    found = dict(db.execute(sql, [listed(entries)]).fetchall())
+    return [found.get(entry, "") for entry in entries]

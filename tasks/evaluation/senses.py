@@ -63,11 +63,11 @@ def _top_target(scores: Floats, targets: Floats) -> float:
 
 def ablate_senses(queries: Sequence[LabelledQuery]) -> Findings:
     def words_only(results: Results) -> Results:
-        return replace(results, meanings=None, looks=None)
+        return replace(results, query_free=None, looks=None, tags=None)
 
     methods: dict[str, Callable[[Results], Indices]] = {
         "picsense": _whole,
-        "without picture vectors": lambda results: _whole(replace(results, looks=None)),
+        "without picture vectors": lambda results: _whole(replace(results, looks=None, tags=None)),
         "without sentence or picture vectors": lambda results: _whole(words_only(results)),
         "without NGD": _staged(lambda _, phrases: _lines(phrases, 1 - phrases.centres @ phrases.centres.T)),
         "without K-lines": _staged(lambda _, phrases: phrases.centres),

@@ -1,8 +1,10 @@
 """The one labeller, for senses, key phrases, visual groups and topics."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -13,7 +15,9 @@ from picsense.tasks.vectors import Floats, Indices
 
 MIXED = "mixed"
 MOST_WORDS = 3
-MOST = 0.6
+MOST = 0.55  # of a cluster's pictures
+SEEN = 0.5  # of the pictures of which a name is true; if so many show it, it is judged by the pictures
+LEAST_PART = 0.15  # of a cluster, for each name in a list of what it shows
 NAMES_TRIED = 16
 
 
@@ -25,22 +29,43 @@ class Label:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """What is known of one cluster. The arrays are by name."""
+
+    size: int
+    true: Floats
+    """The share of its pictures that show the name or have it in their text."""
+    shown: Floats
+    merit: Floats
+    """It grows with how much truer the name is of this cluster than of the rest, and with its fluency."""
+    is_plain: bool
+    """Most of its pictures show what the query asks for."""
+
+    @cached_property
+    def ranked(self) -> list[int]:
+        return [n for n in np.argsort(-self.merit)[:NAMES_TRIED].tolist() if self.merit[n] > -np.inf]
+
+    def is_seen(self, name: int) -> bool:
+        return bool(self.shown[name] >= SEEN * self.true[name])
+
+
+@dataclass(frozen=True)
 class Labeller:
-    """A name's merit grows with how much truer it is of a cluster than of the rest, and with its fluency."""
+    """Every picture has its say on what it shows, so such a name must be true of most. Text says far less."""
 
     least_true: float
-    """The share of a cluster of which its first name must be true; text says far less than is true."""
+    """The share of a cluster whose text must have its first name."""
     second_name: float
     """How far the logarithm of a further name's merit may lie below that of the first."""
     enough: float = 0.9
-    """A name that is true of this share needs no other; nor does one that most of the pictures show."""
+    """A name in the text of this share needs no other."""
 
     def __call__(
         self, names: Names, clusters: Sequence[Indices], plain: str = "", taken: Collection[str] = ()
     ) -> list[Label]:
         """Distinct labels for clusters that are seen side by side.
 
-        `plain` is true of them all, and goes to the largest that nothing else fits. `taken` are not repeated.
+        `plain` is true of them all, and goes to one that nothing else fits. `taken` are not repeated.
         """
         return self.many(names, [(clusters, plain, taken)])[0]
 
@@ -48,55 +73,97 @@ class Labeller:
         self, names: Names, sets: Sequence[tuple[Sequence[Indices], str, Collection[str]]]
     ) -> list[list[Label]]:
         """As a call for each set of (clusters, plain, taken), but with all their counting done at once."""
-        every = [cluster for clusters, *_ in sets for cluster in clusters]
-        sizes = np.array(list(map(len, every)), np.intp)
-        cells = (np.concatenate([*every, sizes[:0]]), np.append(0, sizes.cumsum()))
-        members = csr_array((np.ones(sizes.sum(), np.float32), *cells), (len(every), names.truth.shape[1]))
-        true, shown = ((members @ matrix.T).toarray() for matrix in (names.truth, names.shown))
-        labels, start = [], 0
-        for clusters, plain, taken in sets:
-            own = slice(start, start := start + len(clusters))
-            labels.append(self._labels(names, true[own], shown[own], sizes[own, None], plain, taken))
-        return labels
+        profiles = _profiles(names, [clusters for clusters, *_ in sets])
+        return [
+            self._labels(names, own, plain, taken)
+            for own, (_, plain, taken) in zip(profiles, sets, strict=True)
+        ]
+
+    def join_namesakes(self, names: Names, clusters: Sequence[Indices]) -> list[Indices]:
+        """Join the clusters whose pictures would give them the same label, and those that no name fits."""
+        [profiles] = _profiles(names, [clusters])
+        joined: defaultdict[object, list[Indices]] = defaultdict(list)
+        for place, own in enumerate(profiles):
+            chosen = self._choose(names, own, ())
+            is_written = chosen and not own.is_seen(chosen[0])
+            joined[place if is_written else (*sorted(chosen), not chosen and own.is_plain)].append(
+                clusters[place]
+            )
+        return [np.sort(np.concatenate(parts)) for parts in joined.values()]
 
     def _labels(
-        self, names: Names, true: Floats, shown: Floats, sizes: Indices, plain: str, taken: Collection[str]
+        self, names: Names, profiles: list[Profile], plain: str, taken: Collection[str]
     ) -> list[Label]:
+        used = {part.casefold() for text in (*taken, plain) for part in text.split(", ")}
+        labels: dict[int, Label] = {}
+        claims = [own.merit.max(initial=-np.inf) + np.log(own.size) for own in profiles]
+        for place in np.argsort(np.negative(claims), kind="stable").tolist():
+            if chosen := self._choose(names, profiles[place], used):
+                used.add(names.text(chosen[0]).casefold())
+                labels[place] = Label(", ".join(map(names.text, chosen)), chosen)
+        spare = _spare_labels(plain, taken)
+        for place in sorted(
+            range(len(profiles)), key=lambda n: (not profiles[n].is_plain, -profiles[n].size)
+        ):
+            labels[place] = labels.get(place) or Label(next(spare))
+        return [labels[place] for place in range(len(profiles))]
+
+    def _choose(self, names: Names, own: Profile, used: Container[str]) -> list[int]:
+        """Pictures of what was asked for keep that name, unless another is true of most of them."""
+        for first in own.ranked:
+            if own.true[first] < min(self.least_true, LEAST_PART) or names.text(first).casefold() in used:
+                continue
+            if own.is_plain and names.incidental[first]:
+                continue
+            if own.is_seen(first) or own.is_plain:
+                if chosen := _true_of_most(names, own, first):
+                    return chosen
+            elif own.true[first] >= self.least_true:
+                least = np.inf if own.true[first] >= self.enough else own.merit[first] - self.second_name
+                further = [n for n in own.ranked if own.merit[n] >= least]
+                return [first, *_fitting(names, first, further)]
+        return []
+
+
+def _profiles(names: Names, sets: Sequence[Sequence[Indices]]) -> Iterator[list[Profile]]:
+    every = [cluster for clusters in sets for cluster in clusters]
+    counts = np.array(list(map(len, every)), np.intp)
+    cells = (np.concatenate([*every, counts[:0]]), np.append(0, counts.cumsum()))
+    members = csr_array((np.ones(counts.sum(), np.float32), *cells), (len(every), names.truth.shape[1]))
+    totals = [(members @ matrix.T).toarray() for matrix in (names.truth, names.shown)]
+    are_plain, start = members @ names.plain >= MOST * counts, 0
+    for clusters in sets:
+        own = slice(start, start := start + len(clusters))
+        true, shown, sizes = totals[0][own], totals[1][own], counts[own, None]
         inside, outside = true / sizes, (true.sum(axis=0) - true) / (sizes.sum() - sizes + 2)
         contrast = np.where(true > np.minimum(sizes / 2, 1), inside - outside, 0)
         merits = 2 * np.log(np.maximum(contrast, 1e-9)) + np.where(
             contrast > inside / 3, names.fluency, -np.inf
         )
-        used = {part.casefold() for text in (*taken, plain) for part in text.split(", ")}
-        labels: dict[int, Label] = {}
-        for cluster in np.argsort(
-            -(merits + np.log(sizes)).max(axis=1, initial=-np.inf), kind="stable"
-        ).tolist():
-            own = merits[cluster]
-            ranked = [n for n in np.argsort(-own)[:NAMES_TRIED].tolist() if own[n] > -np.inf]
-            fitting = (n for n in ranked if inside[cluster, n] >= self.least_true)
-            if (first := next((n for n in fitting if names.text(n).casefold() not in used), None)) is None:
-                continue
-            used.add(names.text(first).casefold())
-            is_enough = (
-                inside[cluster, first] >= self.enough or shown[cluster, first] >= MOST * sizes[cluster, 0]
-            )
-            further = [] if is_enough else [n for n in ranked if own[n] >= own[first] - self.second_name]
-            chosen = _with_further(names, first, further)
-            labels[cluster] = Label(", ".join(map(names.text, chosen)), chosen)
-        spare = _spare_labels(plain, taken)
-        for cluster in np.argsort(-sizes[:, 0], kind="stable").tolist():
-            labels[cluster] = labels.get(cluster) or Label(next(spare))
-        return [labels[cluster] for cluster in range(len(sizes))]
+        yield list(map(Profile, counts[own].tolist(), inside, shown / sizes, merits, are_plain[own].tolist()))
 
 
-def _with_further(names: Names, first: int, further: Iterable[int]) -> list[int]:
+def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
+    """The name, or else a list such as "duck, seagull", of things of one kind that are together true of most."""
+    if own.true[first] >= MOST:
+        return [first]
+    chosen = [first]
+    rivals = [n for n in own.ranked if own.shown[n] >= LEAST_PART and names.are_of_a_kind(first, n)]
+    for name in _fitting(names, first, rivals):
+        chosen.append(name)
+        if own.shown[chosen].sum() >= MOST:
+            return chosen
+    return []
+
+
+def _fitting(names: Names, first: int, further: Sequence[int]) -> Iterator[int]:
+    """Those that there is room for, and that say something new."""
     chosen, room = [first], MOST_WORDS - names.lengths[first]
     for name in further:
         if names.lengths[name] <= room and not any(repeats(names, name, other) for other in chosen):
             chosen.append(name)
             room -= names.lengths[name]
-    return chosen
+            yield name
 
 
 def repeats(names: Names, one: int, other: int) -> bool:
@@ -117,6 +184,7 @@ def _spare_labels(plain: str, taken: Collection[str]) -> Iterator[str]:
     yield from (text for text in numbered if text not in taken and text != plain)
 
 
-SENSES = Labeller(least_true=0.15, second_name=3)
+SENSES = Labeller(least_true=0.3, second_name=1, enough=MOST)
+SENSES_OF_TEXT = Labeller(least_true=0.15, second_name=3)  # with no picture to see, a label has to say more
 GROUPS = Labeller(least_true=0.4, second_name=0.7)
 TOPICS = Labeller(least_true=0.25, second_name=1.2, enough=0.6)

@@ -9,13 +9,15 @@ from scipy.sparse import csr_array, vstack
 
 from picsense.tasks.tags.vocabulary import vocabulary
 from picsense.tasks.text.candidates import MAX_CANDIDATES, Candidates
-from picsense.tasks.text.lexicon import CAPITAL, NO_HEAD, NO_MODIFIER, Lexicon, term_keys
+from picsense.tasks.text.languages import word_classes
+from picsense.tasks.text.lexicon import CAPITAL, Lexicon, term_keys
 from picsense.tasks.text.tokens import BREAK_TERM, Tokens
 from picsense.tasks.text.words import split_words
 from picsense.tasks.vectors import Floats, Indices, Mask
 
 SURE = 0.5  # with this probability, a picture fully shows a name; the rest goes to names of like meaning
 LEAST_SHOWN = 0.5  # pictures' worth, for a name to be a candidate
+LEAST_PLAIN = 0.25  # the same for the query's own names, which the search has already found likely
 BOUND = 0.6  # of its occurrences in one longer phrase, which makes a phrase a fragment
 TITLE_WORDS = 8
 
@@ -37,6 +39,7 @@ class Fluency:
     borne_out: float = 0.6
     general: float = -1.0
     breadth: float = -0.2
+    kind_of_query: float = 0.7
 
 
 FLUENCY = Fluency()
@@ -71,6 +74,9 @@ class Names:
         ]
         self.asked = frozenset(term_keys(lexicon.codes(query)).tolist()) - set(keys[~tokens.asked].tolist())
         self._tags: dict[int, int] = {}
+        self._asked_kinds: set[int] = set()
+        self.plain: Floats = np.zeros(len(tokens), np.float32)
+        """By picture, up to 1 where it shows what the query names."""
         self.kinds: csr_array | None = None
         """(names, vocabulary): 1 for the tags that are the name or a kind of it."""
         self.shown = csr_array(phrases.holders.shape, dtype=np.float32)
@@ -96,23 +102,43 @@ class Names:
     def fluency(self) -> Floats:
         """How well each reads as a label, as a logarithm; minus infinity for what is no noun phrase."""
         fluency = np.full(len(self), FLUENCY.unwritten)
-        fluency[: len(self.phrases)] = np.where(self._are_noun_phrases(), self._phrase_fluency(), -np.inf)
+        are_nouns = self.phrases.mean(self.phrases.is_noun_phrase) > 0.5
+        fluency[: len(self.phrases)] = np.where(are_nouns, self._phrase_fluency(), -np.inf)
         if self._tags:
             names, tags, known = list(self._tags), list(self._tags.values()), vocabulary()
             kinds = np.array([len(known.narrower(tag)) for tag in tags])
             fluency[names] = np.where(np.less(names, len(self.phrases)), FLUENCY.borne_out, FLUENCY.unwritten)
             fluency[names] += FLUENCY.general * self.general[names] + FLUENCY.breadth * np.log(kinds)
+            fluency[names] += FLUENCY.kind_of_query * np.isin(tags, list(self._asked_kinds))
         return fluency
 
     @cached_property
     def general(self) -> Mask:
         """Kinds such as "mammal", which people seldom call one picture by."""
-        general = np.zeros(len(self), bool)
-        general[list(self._tags)] = vocabulary().general[list(self._tags.values())] if self._tags else False
-        return general
+        return self._by_tag(vocabulary().general) if self._tags else np.zeros(len(self), bool)
+
+    @cached_property
+    def incidental(self) -> Mask:
+        """Things such as people and chairs, which stand about in many pictures, unless they were asked for."""
+        incidental = vocabulary().incidental.copy()
+        incidental[list(self._asked_kinds)] = False
+        return self._by_tag(incidental)
+
+    def _by_tag(self, marked: Mask) -> Mask:
+        found = np.zeros(len(self), bool)
+        found[list(self._tags)] = marked[list(self._tags.values())]
+        return found
 
     def is_kind_of(self, one: int, other: int) -> bool:
         return one in self._tags and self._tags.get(other) in vocabulary().broader(self._tags[one])
+
+    def are_of_a_kind(self, one: int, other: int) -> bool:
+        """As a duck and a seagull are."""
+        if one not in self._tags or other not in self._tags:
+            return False
+        return not set(vocabulary().broader(self._tags[one])).isdisjoint(
+            vocabulary().broader(self._tags[other])
+        )
 
     def _text(self, number: int) -> str:
         return vocabulary().names[self._tags[number]] if number in self._tags else self.phrases.text(number)
@@ -125,10 +151,15 @@ class Names:
         shown = np.flatnonzero(_kinds() @ tags.sum(axis=0) >= SURE * LEAST_SHOWN).tolist()
         spellings = {tag: _spellings(self.lexicon, tag) for tag in shown}
         asked = [tag for tag in shown if any(map(self.asked.issuperset, spellings[tag]))]
-        implied = {kind for tag in asked for kind in (tag, *known.broader(tag))}
+        self._asked_kinds = {kind for tag in asked for kind in known.narrower(tag).tolist()}
+        self.plain = np.minimum(tags[:, sorted(self._asked_kinds)].sum(axis=1) / LEAST_PLAIN, 1)
+        # "Big cat" tells a jaguar from the car, but nobody calls a horse a farm animal.
+        clear = [tag for tag in asked if known.glossed[tag] == known.names[tag]]
+        implied = {*asked, *(kind for tag in clear for kind in known.broader(tag))}
         for tag in shown:
-            terms = next((own for own in spellings[tag] if own in numbers), spellings[tag][0])
-            if tag not in implied and not any(own <= set(terms) for own in banned):
+            spelled = [own for own in spellings[tag] if own in numbers] or spellings[tag][:1]
+            is_banned = any(own <= set(spellings[tag][0]) for own in banned)
+            for terms in [] if tag in implied or is_banned or _is_verb(tag) else spelled:
                 if terms not in numbers:
                     numbers[terms] = len(self.terms)
                     self.terms.append(terms)
@@ -137,12 +168,6 @@ class Names:
                 columns.append(tag)
         named = csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(self), tags.shape[1]))
         return csr_array((named @ _kinds()).sign())
-
-    def _are_noun_phrases(self) -> Mask:
-        """The query's own words count as nouns."""
-        phrases, tokens = self.phrases, self.phrases.tokens
-        flags = tokens.flags * ~tokens.asked[tokens.term]
-        return phrases.mean((flags[phrases.start] & NO_MODIFIER | flags[phrases.last] & NO_HEAD) > 0) < 0.5
 
     def _phrase_fluency(self) -> Floats:
         """A fragment, such as "United", mostly stands in one longer phrase. A passage starts with its title."""
@@ -179,3 +204,9 @@ def _spellings(lexicon: Lexicon, tag: int) -> list[Terms]:
     """Of a name, and then of its synonyms."""
     texts = [vocabulary().names[tag], *vocabulary().synonyms[tag]]
     return [tuple(term_keys(lexicon.codes(split_words(text))).tolist()) for text in texts]
+
+
+def _is_verb(tag: int) -> bool:
+    """ "Eating" is one, and "fishing" is not."""
+    name = vocabulary().names[tag]
+    return name.endswith("ing") and name in word_classes("en")[0]

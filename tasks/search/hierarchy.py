@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,13 +12,16 @@ from numpy.typing import NDArray
 from picsense.storage import indexing, postings
 from picsense.storage.database import Database
 from picsense.storage.errors import UsageError
+from picsense.storage.searches import passage_texts
+from picsense.tasks.models.registry import stored_models
 from picsense.tasks.naming.labeller import GROUPS
 from picsense.tasks.naming.stored import label_entries
 from picsense.tasks.search.matching import Index
-from picsense.tasks.search.query import Query, wanted_words
+from picsense.tasks.search.query import And, Or, Query, wanted_words
 from picsense.tasks.senses.ngd import phrase_distances
 from picsense.tasks.senses.phrases import Phrases, find_phrases
 from picsense.tasks.senses.results import Results
+from picsense.tasks.senses.rewording import query_free
 from picsense.tasks.senses.senses import Sense as FoundSense
 from picsense.tasks.senses.senses import find_senses
 from picsense.tasks.tags.nearest import stored_tags_of
@@ -27,6 +31,7 @@ from picsense.tasks.visual.groups import Grouping, group_images
 
 DEFAULT_LIMIT = 1000
 LARGEST_LIMIT = 20_000
+MOST_REWORDED = 40_000  # bytes in all results' passages; embedding them again takes about half a second
 
 
 @dataclass(frozen=True)
@@ -76,14 +81,17 @@ def retrieve(
         raise UsageError(f"The limit is from 1 to {LARGEST_LIMIT:,} results.")
     ranking = index.rank(query, limit)
     entries = postings.entries(index.store.db, ranking.entries)
+    asked = _asked_of_all(query)
+    is_short = entries.meanings.size and len("".join(entries.words).encode()) <= MOST_REWORDED
     results = Results(
-        query=wanted_words(query),
+        query=asked,
         ids=entries.images,
         passages=Passages(entries.words, entries.codes),
         lexicon=index.lexicon,
         meanings=unit(entries.meanings) if entries.meanings.size else None,
         looks=unit(entries.looks) if entries.looks.size else None,
         tags=stored_tags_of(index.store.db, entries.images, entries.looks),
+        query_free=_reworded(index, ranking.entries, asked) if is_short else None,
         banned=banned,
         senses=senses,
         background=index.background.besides(ranking.entries),
@@ -93,6 +101,20 @@ def retrieve(
     return Retrieved(
         entries.images, ranking.total, results, mentioning, ranking.total_mentions, ranking.estimated
     )
+
+
+def _asked_of_all(query: Query) -> list[str]:
+    """Alternatives, as in `dog OR cat`, are left out, as they tell senses apart."""
+    if isinstance(query, And):
+        return [word for part in query.parts for word in _asked_of_all(part)]
+    return [] if isinstance(query, Or) else wanted_words(query)
+
+
+def _reworded(index: Index, entries: list[int], asked: list[str]) -> Callable[[], Floats] | None:
+    models = stored_models(index.store.db)
+    if not (asked and models and (model := models.sentences(index.lexicon.languages))):
+        return None
+    return query_free(model, partial(passage_texts, index.store.db, entries), asked, index.lexicon)
 
 
 def find_groups(results: Results, senses: list[FoundSense]) -> list[Sense]:

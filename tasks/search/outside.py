@@ -1,6 +1,5 @@
 """Someone else's search results, made ready to be organised without a collection."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from picsense.crawler.job import Scope
-from picsense.tasks.models.registry import Models
+from picsense.tasks.models.interface import Models
 from picsense.tasks.search.listings import Listed, Listings
 from picsense.tasks.senses.results import Results
+from picsense.tasks.senses.rewording import query_free
 from picsense.tasks.tags.nearest import tags_of
 from picsense.tasks.text.lexicon import Lexicon
 from picsense.tasks.text.passages import Passages
@@ -43,31 +43,17 @@ class OutsideResults:
 
 
 def _results(query: str, listed: Sequence[Listed], models: Models, looks: Floats | None) -> Results:
-    passages = [split_words(result.text) for result in listed]
+    texts = [result.text for result in listed]
+    passages = list(map(split_words, texts))
     lexicon = Lexicon.detect(Counter(word for passage in passages for word in passage))
     asked = [word for word in split_words(query) if word != BREAK]
-    meanings = None
-    if model := models.sentences(lexicon.languages):
-        texts = _without_query([result.text for result in listed], passages, asked, lexicon)
-        meanings = model.embed(texts) * np.array([any(map(str.isalnum, text)) for text in texts])[:, None]
+    model = models.sentences(lexicon.languages)
     return Results(
         query=asked,
         ids=[result.id for result in listed],
         passages=Passages.read(passages, lexicon),
         lexicon=lexicon,
-        meanings=meanings,
         looks=looks,
         tags=None if looks is None else tags_of(looks),
-        meanings_hold_query=False,
+        query_free=query_free(model, lambda: texts, asked, lexicon) if model else None,
     )
-
-
-def _without_query(
-    texts: list[str], passages: list[list[str]], query: list[str], lexicon: Lexicon
-) -> list[str]:
-    """Every result has the query's words, and they would outweigh those that tell its senses apart."""
-    asked, words = set(lexicon.terms(query)), list({word for passage in passages for word in passage})
-    forms = [word for word, term in zip(words, lexicon.terms(words), strict=True) if term in asked]
-    choice = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![a-z])(?:{choice})(?![a-z])", re.IGNORECASE)
-    return [pattern.sub("", text) for text in texts]

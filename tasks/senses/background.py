@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from picsense.tasks.naming.names import SURE, Names
@@ -25,7 +26,7 @@ class Background:
     def mean(self, by_image: Floats | csr_array) -> Floats:
         return (self.weights / (self.weights.sum() + PRIOR)) @ by_image
 
-    def term_shares(self, keys: Indices) -> Floats:
+    def term_shares(self, keys: NDArray[np.uint64]) -> Floats:
         known = self.terms.find(keys)
         return self.mean(self.holders[known].T) * (known >= 0)
 

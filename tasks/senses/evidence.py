@@ -1,5 +1,7 @@
 """Words, meanings and looks, joined into one vector a result that says which sense it is in."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from picsense.tasks.naming.names import Names
@@ -24,6 +26,7 @@ QUERY_RIDGE = 8.0
 QUERY_REMOVED = 0.7
 TRACE_REMOVED = 0.2  # from vectors that were made without the query's words
 LOOK_WEIGHT = 0.5  # where pictures agree with their words as well as words agree with each other
+ENOUGH_AGREEMENT = 0.5  # with less, the text decides the senses, and is worth embedding again
 ENOUGH_WORDS = 2  # with fewer besides the query's, a result's text counts for less
 LOOK_CENTRING = 0.85
 TAGS_KEPT = 128
@@ -33,24 +36,34 @@ ANCHORS = 160  # results among which neighbours are sought
 
 
 def result_vectors(
-    names: Names, rarity: Floats, meanings: Floats | None, looks: Floats | None, hold_query: bool
+    names: Names,
+    rarity: Floats,
+    looks: Floats | None,
+    stored: Floats | None,
+    query_free: Callable[[], Floats] | None,
 ) -> Floats:
+    """`stored` and `query_free` are the passages' embeddings, with and without the query's words."""
     tokens = names.phrases.tokens
-    anchors = spread(len(tokens), ANCHORS)
-    texts = _term_vectors(tokens, rarity)
-    if meanings is not None:
-        removed = QUERY_REMOVED if hold_query else TRACE_REMOVED
-        meanings = _without_query(meanings, tokens, anchors, removed)
-        texts = joined([texts, meanings], [TERM_WEIGHT, 1 - TERM_WEIGHT])
+    terms = _term_vectors(tokens, rarity)
+    texts = terms if stored is None else _text_vectors(tokens, terms, stored, QUERY_REMOVED)
     trust = np.minimum(tokens.counts @ ~tokens.asked / ENOUGH_WORDS, 1)
-    if looks is None:
-        return SMOOTHER(joined([texts], [trust]), anchors)
-    pictured = np.vecdot(looks, looks) > 0
-    pictures = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(int(pictured.sum()), 1))
-    if names.shown.nnz:
-        pictures = joined([pictures, _tag_vectors(names)], [1 - TAG_WEIGHT, TAG_WEIGHT])
-    weight = LOOK_WEIGHT * _agreement(texts, pictures, np.flatnonzero((trust == 1) & pictured))
-    return SMOOTHER(joined([texts, pictures], [(1 - weight) * trust**2, weight]), anchors)
+    pictures, agreement = np.zeros((len(tokens), 0), np.float32), 0.0
+    if looks is not None:
+        pictures = _picture_vectors(names, looks)
+        agreement = _agreement(texts, pictures, np.flatnonzero((trust == 1) & looks.any(axis=1)))
+    if query_free and (stored is None or agreement < ENOUGH_AGREEMENT):
+        texts = _text_vectors(tokens, terms, query_free(), TRACE_REMOVED)
+    weight = LOOK_WEIGHT * agreement
+    return SMOOTHER(
+        joined([texts, pictures], [(1 - weight) * trust**2, weight]), spread(len(tokens), ANCHORS)
+    )
+
+
+def _picture_vectors(names: Names, looks: Floats) -> Floats:
+    pictures = without(looks, LOOK_CENTRING * looks.sum(axis=0) / max(int(looks.any(axis=1).sum()), 1))
+    if not names.shown.nnz:
+        return pictures
+    return joined([pictures, _tag_vectors(names)], [1 - TAG_WEIGHT, TAG_WEIGHT])
 
 
 def _tag_vectors(names: Names) -> Floats:
@@ -69,15 +82,16 @@ def _term_vectors(tokens: Tokens, rarity: Floats) -> Floats:
     return weights.toarray()
 
 
-def _without_query(meanings: Floats, tokens: Tokens, anchors: Indices, removed: float) -> Floats:
-    """Its direction is found by regression on its share of each passage, so that a search needs no model."""
+def _text_vectors(tokens: Tokens, terms: Floats, meanings: Floats, removed: float) -> Floats:
+    """The query's direction is found by regression on its share of each passage, which needs no model."""
+    anchors = spread(len(tokens), ANCHORS)
     share = (tokens.counts @ tokens.asked) / np.maximum(tokens.counts.sum(axis=1), 1)
     sample = meanings[anchors]
     gram = sample @ sample.T + QUERY_RIDGE * np.eye(len(sample), dtype=np.float32)
     query = unit(np.linalg.solve(gram, np.sqrt(share[anchors], dtype=np.float32)) @ sample)
     rest = np.outer(-removed * (meanings @ query), query)
     rest += meanings
-    return rest
+    return joined([terms, rest], [TERM_WEIGHT, 1 - TERM_WEIGHT])
 
 
 def _agreement(texts: Floats, looks: Floats, both: Indices) -> float:

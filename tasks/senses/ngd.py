@@ -29,6 +29,6 @@ def phrase_distances(results: Results, phrases: Phrases) -> Floats:
     together, total = phrases.shared, float(len(results))
     if (others := results.background) and len(phrases):
         held = others.holding(phrases.names, phrases.numbers).astype(np.float32)
-        together, total = together + (held * others.weights) @ held.T, total + others.weights.sum()
+        together, total = together + (held * others.weights) @ held.T, total + float(others.weights.sum())
     counted = ngd(together, total)
     return NGD_WEIGHT * counted + (1 - NGD_WEIGHT) * np.clip(1 - phrases.centres @ phrases.centres.T, 0, 1)

@@ -1,6 +1,6 @@
 """One query's results: what the steps that find its senses are given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,7 +34,7 @@ class Results:
     tags: csr_array | None = None  # (n, vocabulary): the probability that a picture shows each
     banned: frozenset[str] = frozenset()  # phrases never to show
     senses: int | None = None  # how many to find; by default the results decide
-    meanings_hold_query: bool = True  # false if the query's words were cut before the embeddings were made
+    query_free: Callable[[], Floats] | None = None  # embeds the passages without the query's words
     salience_weights: Sequence[float] | None = None  # a user's own regression
     background: Background | None = None
 
@@ -64,7 +64,7 @@ class Results:
         meanings = self.meanings
         if self.background and meanings is not None:
             meanings = without(meanings, self.background.mean(self.background.meanings))
-        return result_vectors(self.names, self.rarity, meanings, self.looks, self.meanings_hold_query)
+        return result_vectors(self.names, self.rarity, self.looks, meanings, self.query_free)
 
     @cached_property
     def rarity(self) -> Floats:

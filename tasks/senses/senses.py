@@ -5,11 +5,12 @@ from statistics import fmean
 
 import numpy as np
 
-from picsense.tasks.naming.labeller import SENSES, Label
+from picsense.tasks.naming.labeller import SENSES, SENSES_OF_TEXT, Label
 from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.phrases import MAX_OVERLAP, Phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.spectral import group_phrases
+from picsense.tasks.text.candidates import least_holders
 from picsense.tasks.vectors import NOISE, Floats, Indices, sums, unit
 
 MOST_FACETS = 2  # phrases besides the first
@@ -45,13 +46,16 @@ def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[S
     """Senses by importance. A result is in at most one."""
     labels = sense_labels(results, phrases, distances)
     clusters = [np.flatnonzero(labels == number) for number in range(labels.max(initial=NOISE) + 1)]
-    named = SENSES(results.names, clusters, results.plain_name)
-    used = {name for label in named for name in label.names[:1]}
+    names, labeller = results.names, SENSES_OF_TEXT if results.looks is None else SENSES
+    least = least_holders(len(results))
+    clusters = [own for own in labeller.join_namesakes(names, clusters) if len(own) >= least]
+    named = labeller(names, clusters, results.plain_name if len(clusters) == 1 or names.plain.any() else "")
+    used = {names.text(name) for label in named for name in label.names[:1]}
     senses = [_with_phrases(phrases, *pair, used) for pair in zip(clusters, named, strict=True)]
     return sorted(senses, key=lambda sense: -sense.importance)
 
 
-def _with_phrases(phrases: Phrases, members: Indices, label: Label, used: set[int]) -> Sense:
+def _with_phrases(phrases: Phrases, members: Indices, label: Label, used: set[str]) -> Sense:
     """The label's first name is the first phrase, which also takes the results that hold no other."""
     names, holds = phrases.names, phrases.holders[:, members] > 0
     sizes, fluency = holds.sum(axis=1), names.fluency[phrases.numbers]
@@ -61,13 +65,14 @@ def _with_phrases(phrases: Phrases, members: Indices, label: Label, used: set[in
         & (sizes > LEAST_PRECISION * phrases.shared.diagonal())
         & (fluency > LEAST_FLUENCY)
     )
-    facets, covered = [], np.zeros(len(members), bool)
+    facets: list[KeyPhrase] = []
+    covered = np.zeros(len(members), bool)
     for place in np.flatnonzero(is_facet)[np.argsort(-(2 * np.log(sizes[is_facet]) + fluency[is_facet]))]:
         is_new = (holds[place] & ~covered).sum() >= LEAST_NEWS * sizes[place]
-        if len(facets) < MOST_FACETS and is_new and phrases.numbers[place] not in used:
+        if len(facets) < MOST_FACETS and is_new and phrases.text(place) not in used:
             facets.append(KeyPhrase(phrases.text(place), members[holds[place]]))
             covered |= holds[place]
-    first = KeyPhrase(label.text, members[~covered])
+    first = KeyPhrase(label.text, members[~covered | (names.plain[members] >= 0.5)])
     if label.names:
         holders = names.truth[[label.names[0]]].toarray()[0, members] >= 0.5
         first = KeyPhrase(names.text(label.names[0]), members[holders | ~covered])

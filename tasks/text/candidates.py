@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from picsense.tasks.text.lexicon import NO_HEAD, NO_MODIFIER
 from picsense.tasks.text.tokens import BREAK_TERM, Tokens, tally
 from picsense.tasks.text.words import join_words
-from picsense.tasks.vectors import Floats, Indices
+from picsense.tasks.vectors import Floats, Indices, Mask
 
 LONGEST_PHRASE = 3
 MAX_CANDIDATES = 300  # those that most results hold
@@ -73,6 +74,12 @@ class Candidates:
     def occurrences(self) -> Indices:
         return np.bincount(self.phrase, minlength=len(self))
 
+    @cached_property
+    def is_noun_phrase(self) -> Mask:
+        """By occurrence. The query's own words count as nouns."""
+        flags = self.tokens.flags * ~self.tokens.asked[self.tokens.term]
+        return (flags[self.start] & NO_MODIFIER | flags[self.last] & NO_HEAD) == 0
+
     def mean(self, by_occurrence: NDArray[Any]) -> Floats:
         return np.bincount(self.phrase, by_occurrence, len(self)) / self.occurrences
 
@@ -84,9 +91,11 @@ class Candidates:
         return pairs // width, counts
 
     def text(self, number: int) -> str:
-        """A phrase in its commonest spelling among the leading results."""
+        """A phrase in its commonest spelling among the leading results, as a noun: "spots" before "spotted"."""
         first, last = np.searchsorted(self.phrase, [number, number + 1])
-        places, length = self.start[first:last][:SPELLINGS_READ].tolist(), int(self.lengths[number])
+        starts, are_nouns = self.start[first:last], self.is_noun_phrase[first:last]
+        places = (starts[are_nouns] if are_nouns.any() else starts)[:SPELLINGS_READ].tolist()
+        length = int(self.lengths[number])
         [(words, _)] = Counter(self.tokens.words(place, length) for place in places).most_common(1)
         return join_words(words)
 

@@ -69,6 +69,14 @@ MEASURES = {
         monday tuesday wednesday thursday friday saturday sunday""",
     "de": "jahr jahre jahren kilometer meter millionen pixel prozent stunde stunden tag tage uhr",
 }
+# Nouns that only point at something else, as in "the front of a bus" and "a photo of a dog".
+POINTERS = {
+    "en": """back bottom closeup example examples fig figure figures front kind kinds left lot lots middle part parts
+        photo photos photograph picture pictures reason reasons right side sides thing things top type types
+        view views way ways""",
+    "de": "abbildung art beispiel beispiele foto fotos seite teil teile",
+    "zh": "图片 照片 记者 时候 方面 情况",
+}
 # Words that cannot end a noun phrase, by their form. The folder word_classes lists more.
 NOT_NOUNS = {
     "en": re.compile(r"[a-z]{3,}(?:[^e]ed|[^fi]ly)"),
@@ -107,7 +115,8 @@ def word_classes(language: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that are no nouns: those that may stand before one, and the others."""
     listed = files("picsense.tasks.text") / "word_classes" / f"{language}.txt"
     _, modifiers, others = listed.read_text("utf-8").split("\n\n") if listed.is_file() else ("", "", "")
-    return frozenset(modifiers.split()), frozenset([*others.split(), *MEASURES.get(language, "").split()])
+    pointers, measures = (words.get(language, "").split() for words in (POINTERS, MEASURES))
+    return frozenset([*modifiers.split(), *pointers]), frozenset([*others.split(), *measures])
 
 
 def detect_languages(word_counts: Mapping[str, int]) -> tuple[str, ...]:
