@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import BaseModel, Field, field_validator
 from pydantic_core import PydanticCustomError
 
-from picsense.crawler.services.licenses import LICENSE_CODES, license_code
+from picsense.crawler.license_codes import LICENSE_CODES, license_code
 from picsense.storage.options import Options
 
 _CONTACT = re.compile(r"(?:https?://|[\w.+:-]+@)[!-'*-~]{1,200}", re.ASCII)

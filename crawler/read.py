@@ -28,6 +28,8 @@ def read_source(job: Job) -> None:
             outcome.notes.append(
                 f"`--license` is for search services, so {job.source} was not narrowed by it."
             )
+        if job.scope.render and not is_web(job.source):
+            outcome.notes.append(f"`--render` is for web sites, so {job.source} was read without it.")
         output.write(outcome)
 
 

@@ -28,6 +28,7 @@ BUSY = frozenset({429, 503})
 PASSING_ERRORS = BUSY | {408, 500, 502, 504}
 GONE = frozenset({404, 410})
 REDIRECTED = "redirected"  # a response's flag
+ACCEPT_PAGES = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 PICTURE_HEADERS = {"Accept": "image/*,*/*;q=0.5", "Accept-Encoding": "identity"}
 _SAFE_URL = re.compile(r"https?://[a-z\d.-]+(?::\d{1,5})?/[\w./=&?~-]*", re.ASCII)
 

@@ -6,7 +6,7 @@ import ssl
 import sys
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import aiohttp
 import aiohttp_socks
@@ -24,7 +24,16 @@ DEADLINE_SECONDS = 60.0
 SILENCE_SECONDS = 20.0
 HEADER_BYTES = 65_536  # security policies often outgrow aiohttp's 8 kB
 READ_BUFFER_BYTES = 1 << 20
-CONNECTOR = {"limit": 0, "keepalive_timeout": 5}
+CONNECTOR: dict[str, Any] = {"limit": 0, "keepalive_timeout": 5}
+FAILURES = (
+    aiohttp.ClientError,
+    aiohttp_socks.ProxyError,
+    aiohttp_socks.ProxyTimeoutError,
+    aiohttp_socks.ProxyConnectionError,
+    OSError,
+    EOFError,
+    ValueError,
+)
 
 
 class Ask(NamedTuple):
@@ -47,30 +56,11 @@ class Transport:
         self._routes: dict[Origin, _Route] = {}
 
     async def send(self, ask: Ask) -> Response:
-        # No message of aiohttp's is passed on whole: many quote the address, which may hold an API key.
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
                 return await self._send(ask)
-        except (TimeoutError, aiohttp_socks.ProxyTimeoutError) as error:
-            raise Silence("timed out") from error
-        except (aiohttp.ClientProxyConnectionError, aiohttp_socks.ProxyConnectionError) as error:
-            raise Outage("proxy failed: it cannot be reached") from error
-        except (aiohttp.ClientHttpProxyError, aiohttp_socks.ProxyError) as error:
-            raise Refusal(f"proxy failed: it answered {getattr(error, 'status', error)}") from error
-        except ssl.SSLCertVerificationError as error:
-            raise Refusal("bad certificate") from error
-        except (aiohttp.ClientSSLError, ssl.SSLError) as error:
-            raise Refusal("unreachable: TLS failed") from error
-        except aiohttp.ClientConnectorDNSError as error:
-            raise Outage("unreachable: no such host") from error
-        except aiohttp.ClientConnectorError as error:
-            raise Outage(f"unreachable: {os.strerror(error.errno or 0).lower()}") from error
-        except ValueError as error:
-            raise Refusal("bad address") from error
-        except (aiohttp.ClientError, OSError, EOFError) as error:
-            if isinstance(error.__cause__, ssl.SSLCertVerificationError):  # as it comes through SOCKS
-                raise Refusal("bad certificate") from error
-            raise Outage("unreachable: the connection failed or broke off") from error
+        except FAILURES as error:
+            raise _refusal(error) from error
 
     async def aclose(self) -> None:
         for session in self._sessions.values():
@@ -131,6 +121,28 @@ class Transport:
         import truststore
 
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def _refusal(error: Exception) -> Refusal:
+    """No message of aiohttp's is passed on whole: many quote the address, which may hold an API key."""
+    if any(isinstance(one, ssl.SSLCertVerificationError) for one in (error, error.__cause__)):
+        return Refusal("bad certificate")
+    match error:
+        case TimeoutError() | aiohttp_socks.ProxyTimeoutError():
+            return Silence("timed out")
+        case aiohttp.ClientProxyConnectionError() | aiohttp_socks.ProxyConnectionError():
+            return Outage("proxy failed: it cannot be reached")
+        case aiohttp.ClientHttpProxyError() | aiohttp_socks.ProxyError():
+            return Refusal(f"proxy failed: it answered {getattr(error, 'status', error)}")
+        case aiohttp.ClientSSLError() | ssl.SSLError():
+            return Refusal("unreachable: TLS failed")
+        case aiohttp.ClientConnectorDNSError():
+            return Outage("unreachable: no such host")
+        case aiohttp.ClientConnectorError():
+            return Outage(f"unreachable: {os.strerror(error.errno or 0).lower()}")
+        case ValueError():
+            return Refusal("bad address")
+    return Outage("unreachable: the connection failed or broke off")
 
 
 async def _read_body(answer: aiohttp.ClientResponse) -> bytes:

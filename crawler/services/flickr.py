@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from picsense.crawler.http.refusal import Refusal
+from picsense.crawler.license_codes import license_code
 from picsense.crawler.licenses import license_name
 from picsense.crawler.services.api import Api, Result, plain
-from picsense.crawler.services.licenses import license_code
 from picsense.crawler.sources import FLICKR_KEY
 from picsense.storage.errors import PicsenseError
 

@@ -9,12 +9,13 @@ from scrapy.http import HtmlResponse
 from picsense.crawler.addresses import is_web, origin_of, without_credentials
 from picsense.crawler.downloads import Downloads, downloading
 from picsense.crawler.http.engine import run_spider
-from picsense.crawler.http.fetcher import Fetcher
+from picsense.crawler.http.fetcher import ACCEPT_PAGES, Fetcher
 from picsense.crawler.http.guard import Guard
 from picsense.crawler.http.headers import check_opt_outs, robots_directives
 from picsense.crawler.http.pace import WIKIMEDIA
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.job import Job
+from picsense.crawler.license_codes import license_code
 from picsense.crawler.listed import listed_document
 from picsense.crawler.output import Output
 from picsense.crawler.pages.markup import PageRefused
@@ -22,8 +23,6 @@ from picsense.crawler.pages.parse import parse_page
 from picsense.crawler.scope import EXCLUDED, admits
 from picsense.crawler.services import commons, flickr, openverse, searxng
 from picsense.crawler.services.api import NOT_ITS_JSON, Api, Result
-from picsense.crawler.services.licenses import license_code
-from picsense.crawler.site.reader import ACCEPT_PAGES
 from picsense.storage.errors import PicsenseError
 from picsense.storage.known import Known
 from picsense.storage.records import Appearance, Document, Outcome, Skip, Unchanged

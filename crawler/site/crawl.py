@@ -16,6 +16,7 @@ from picsense.crawler.pages.addresses import names_picture
 from picsense.crawler.scope import EXCLUDED, admits_page, admits_picture
 from picsense.crawler.site.frontier import Frontier, Visit, folder_of, page_address
 from picsense.crawler.site.reader import (
+    Draw,
     Finding,
     Moved,
     OtherFile,
@@ -36,11 +37,17 @@ PAGES_HELD = 100
 
 class SiteCrawl:
     def __init__(
-        self, job: Job, known: Known, output: Output, fetcher: Fetcher, downloads: Downloads
+        self,
+        job: Job,
+        known: Known,
+        output: Output,
+        fetcher: Fetcher,
+        downloads: Downloads,
+        draw: Draw | None = None,
     ) -> None:
         self._source, self._scope = job.source, job.scope
         self._known, self._output, self._fetcher, self._downloads = known, output, fetcher, downloads
-        self._reader = Reader(fetcher, known, output)
+        self._reader = Reader(fetcher, known, output, draw)
         self._frontier = Frontier(folder_of(job.source), job.scope)
         self._sitemaps = SitemapWalk(fetcher, self._frontier, output)
         self._tally = Tally()
@@ -151,7 +158,7 @@ class SiteCrawl:
             if contest := self._contest(url, page):
                 await self._downloads.take_heaviest(contest, visit.url)
             else:
-                await self._download(url, visit.url)
+                await self._download(url, visit.url, page.fetched.get(url))
         if len(self._held) >= PAGES_HELD:
             await self._release()
         if visit.depth is not None:
@@ -164,9 +171,9 @@ class SiteCrawl:
         contest = map(without_credentials, (url, *page.rivals[url]))
         return tuple(one for one in contest if admits_picture(self._scope, one))
 
-    async def _download(self, url: str, page: str) -> None:
+    async def _download(self, url: str, page: str, response: Response | None = None) -> None:
         if admits_picture(self._scope, url):
-            await self._downloads.take(without_credentials(url), page)
+            await self._downloads.take(without_credentials(url), page, response)
         else:
             self._output.write(Skip(url, EXCLUDED))
 

@@ -1,14 +1,15 @@
 """Finding out what one of a site's addresses is, with no request where the collection already knows."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import NamedTuple
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from picsense.crawler.addresses import PICTURE_SUFFIXES, suffix_of
-from picsense.crawler.http.fetcher import Fetcher, redirect_target, referring
+from picsense.crawler.http.fetcher import ACCEPT_PAGES, Fetcher, redirect_target, referring
 from picsense.crawler.http.headers import header, robots_directives, version_of
 from picsense.crawler.http.refusal import Refusal
 from picsense.crawler.listed import listed_document
@@ -24,7 +25,6 @@ from picsense.crawler.sniffing import is_html
 from picsense.storage.known import Known
 from picsense.storage.records import OPTED_OUT, Appearance, Document, Record, Skip, Unchanged
 
-ACCEPT_PAGES = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - PICTURE_SUFFIXES
 NO_FOLLOWING = frozenset({"nofollow", "none"})
 PARSED_BY = f"{PARSER_VERSION} "  # starts a page's version
@@ -44,6 +44,8 @@ class Page:
     opted_out: list[Skip] = field(default_factory=list)
     """The pictures that it shows, if it opts out."""
     needs_scripts: bool = False
+    fetched: dict[str, Response] = field(default_factory=dict)
+    """The pictures that its scripts have downloaded already."""
 
 
 @dataclass
@@ -61,12 +63,21 @@ class OtherFile:
     content: bytes
 
 
+class Drawn(NamedTuple):
+    page: TextResponse
+    pictures: dict[str, Response]
+    """Those that its scripts downloaded."""
+    failed: bool
+    """Whether it lacks something that it may get another time."""
+
+
 Finding = Page | Moved | Picture | OtherFile | Refusal
+Draw = Callable[[TextResponse], Awaitable[Drawn]]
 
 
 class Reader:
-    def __init__(self, fetcher: Fetcher, known: Known, output: Output) -> None:
-        self._fetcher, self._known = fetcher, known
+    def __init__(self, fetcher: Fetcher, known: Known, output: Output, draw: Draw | None) -> None:
+        self._fetcher, self._known, self._draw = fetcher, known, draw
         self._parser = LiveParser(fetcher, output)
 
     async def read(self, visit: Visit, listed: Sequence[ListedPicture] = ()) -> Finding:
@@ -82,7 +93,9 @@ class Reader:
             return Page(None, stored.links, stored.pictures)
         try:
             headers = ACCEPT_PAGES | referring(visit.referrer)
-            response = await self._fetcher.page(url, headers, _validators(stored.version) if stored else None)
+            # Scripts may draw other pictures on a page that has not changed.
+            version = _validators(stored.version) if stored and not self._draw else None
+            response = await self._fetcher.page(url, headers, version)
             if stored and response.status == HTTPStatus.NOT_MODIFIED:
                 return _obeying(
                     robots_directives(response), url, Page(Unchanged(url), stored.links, stored.pictures)
@@ -100,13 +113,16 @@ class Reader:
             return Picture(response)
         if not (isinstance(response, HtmlResponse) or is_html(response.body)):
             return OtherFile(response.body)
+        page = response if isinstance(response, TextResponse) else response.replace(cls=HtmlResponse)
+        drawn = await self._draw(page) if self._draw else Drawn(page, {}, failed=False)
+        if drawn.failed and url in self._known.documents:
+            return Refusal("broke off: the page was drawn only in part")
         try:
-            page = response if isinstance(response, TextResponse) else response.replace(cls=HtmlResponse)
-            parsed, is_whole = await self._parser.parse(page)
+            parsed, is_whole = await self._parser.parse(drawn.page)
         except PageRefused as refused:
             return Refusal(str(refused))
         document = parsed.document
-        version = version_of(response) if is_whole else None
+        version = version_of(response) if is_whole and not self._draw else None
         document.key, document.version = url, version and PARSED_BY + version
         _add_listed(document, listed)
         directives = robots_directives(response) | parsed.robots
@@ -116,7 +132,7 @@ class Reader:
         embedded = len(document.appearances) - len(pictures)
         fallbacks = {best: choices[-1] for best, choices in parsed.choices.items() if len(choices) > 1}
         found = Page(document, document.links, pictures, embedded, fallbacks, parsed.rivals)
-        found.needs_scripts = parsed.needs_scripts
+        found.needs_scripts, found.fetched = parsed.needs_scripts, drawn.pictures
         return _obeying(directives, url, found, parsed)
 
 

@@ -47,6 +47,8 @@ class Tally:
             notes.append(f"Stopped {scope.depth} links deep. To go on, run it again with a higher --depth.")
         if not (downloads.taken or self.embedded):
             notes.append(self._why_no_pictures(frontier, output))
+        if not scope.render and (self.scripted or not (downloads.taken or self.embedded)):
+            notes.append("If JavaScript draws the site's pictures, run it again with --render.")
         return notes
 
     def _why_no_pictures(self, frontier: Frontier, output: Output) -> str:
@@ -55,5 +57,4 @@ class Tally:
             causes.append(f'The commonest reason to skip an address was "{reason}".')
         if self.outside:
             causes.append(f"Links outside {frontier.folder}, or outside your patterns, were not followed.")
-        causes.append(f"If JavaScript draws the site's pictures, {ARCHIVE_IT}.")
         return " ".join(causes)

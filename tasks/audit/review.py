@@ -93,7 +93,7 @@ class Review:
         for kind, one in self._audit.findings():
             for name in (one.key, one.id):
                 known.setdefault(name, {}).setdefault(one.key, (kind, one))
-        chosen = {}
+        chosen: dict[str, tuple[FindingKind, Finding]] = {}
         for key in [keys] if isinstance(keys, str) else keys:
             if key not in known:
                 raise UnknownError(f"There is no finding {key}; `picsense audit` lists them.")

@@ -56,9 +56,8 @@ def propose(index: Index, journal: Journal, names: Sequence[str], among: Mask) -
         keys = index.neighbours.keys(entries)
         vectors = index.neighbours.embeddings.get(keys)
         refused = np.column_stack([np.isin(entries, own) for own in refusals])
-        return Pictures.of(
-            unit(vectors), index.content and NearestTags.read(db, keys, vectors), concepts, refused
-        )
+        tags = NearestTags.read(db, keys, vectors) if index.content else None
+        return Pictures.of(unit(vectors), tags, concepts, refused)
 
     unlabelled = np.flatnonzero(among & ~index.mask(labelled))
     examples = [own[spread(len(own), EXAMPLES_A_CLASS)] for own in examples]

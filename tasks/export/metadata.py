@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 from PIL import ExifTags, Image
 
-from picsense.tasks.visual.decode import DAMAGE
+from picsense.crawler.formats import DAMAGE
 
 TAG = ExifTags.Base
 PUBLIC_TAGS = {TAG.Orientation, TAG.Artist, TAG.Copyright, TAG.ImageDescription}

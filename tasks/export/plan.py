@@ -101,7 +101,7 @@ class Planner:
         self._copies = {copy.id: copy for copy in copies}
         files: dict[str, list[Row]] = {family: [] for family in families}
         for copy in copies:
-            for sample in samples[copy.id] or [None]:
+            for sample in [*samples[copy.id]] or (None,):
                 label, split = (sample.label, sample.split) if sample else (None, None)
                 split = None if self.settings.resplit else split
                 files[copy.family].append(
@@ -131,7 +131,8 @@ class Planner:
             return rows
         labels = {row.label for row in rows} - {None} or {None}
         best: dict[str | None, tuple[str, str]] = {}
-        taken, left = [], []
+        taken: list[Row] = []
+        left: list[Row] = []
         # The shown copy comes first, unless another has the user's split or columns.
         for row in sorted(
             rows, key=lambda row: (row.split != split, not (row.sample and row.sample.columns))

@@ -59,7 +59,7 @@ def tabulate(selection: Selection, plan: Plan) -> Table:
         _redact(theirs, redactor, plan.notes)
     _add_labels(rows, ours, theirs, selection.kind == "labels")
     if rows[0].split:
-        given = [row.sample and row.sample.split for row in rows]
+        given = [row.sample.split if row.sample else None for row in rows]
         _correct(theirs, "split", [row.split for row in rows], given)
         if settings.resplit and any(given):
             ours["original_split"] = [split or "" for split in given]
@@ -69,7 +69,7 @@ def tabulate(selection: Selection, plan: Plan) -> Table:
         theirs[other] = theirs.pop(name)
         plan.notes.append(f"Your column {name} is {other}, because loaders give its name another meaning.")
     renamed = _give_way(ours, theirs, bool(settings.size), plan.notes)
-    columns = {name: theirs.pop(name) for name in ("label", "split") if name in theirs}
+    columns: Columns = {name: theirs.pop(name) for name in ("label", "split") if name in theirs}
     columns = (
         {renamed.get("id", "id"): ours["id"]} | columns | {renamed.get(n, n): v for n, v in ours.items()}
     )
@@ -122,7 +122,8 @@ def _captures(selection: Selection, rows: list[Row], address: Callable[[str], st
     """Those of each row's whole family, oldest first."""
     db = selection.snapshot.db
     copies = exporting.copies(db, list({row.family for row in rows}))
-    captures, families = captures_of(db, [copy.id for copy in copies]), defaultdict(list)
+    captures = captures_of(db, [copy.id for copy in copies])
+    families: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     for copy in copies:
         families[copy.family] += [asdict(one) | {"url": address(one.url)} for one in captures[copy.id]]
     return [sorted(families[row.family], key=lambda capture: capture["time"]) for row in rows]
@@ -145,7 +146,7 @@ def _redact(theirs: Columns, redactor: Redactor, notes: list[str]) -> None:
 
 def _add_labels(rows: list[Row], ours: Columns, theirs: Columns, are_classes: bool) -> None:
     """`label` is the user's, where they have any. Other classes are then in `class`."""
-    labels, given = [row.label for row in rows], [row.sample and row.sample.label for row in rows]
+    labels, given = [row.label for row in rows], [row.sample.label if row.sample else None for row in rows]
     if any(labels) or are_classes:
         _correct(theirs, "label", labels, given)
     classes = [row.class_name for row in rows]

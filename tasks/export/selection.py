@@ -107,7 +107,7 @@ class Selection:
     def _matches(self) -> Classed:
         matches = self._index.match(self._query)
         found = matches.found
-        self._note_mentions(np.count_nonzero(matches.mentions))
+        self._note_mentions(int(matches.mentions.sum()))
         return {image: [] for image in indexing.entry_images(self.snapshot.db, np.flatnonzero(found))}
 
     def _senses(self) -> Classed:

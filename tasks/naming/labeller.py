@@ -140,7 +140,8 @@ def _profiles(names: Names, sets: Sequence[Sequence[Indices]]) -> Iterator[list[
         merits = 2 * np.log(np.maximum(contrast, 1e-9)) + np.where(
             contrast > inside / 3, names.fluency, -np.inf
         )
-        yield list(map(Profile, counts[own].tolist(), inside, shown / sizes, merits, are_plain[own].tolist()))
+        columns = counts[own].tolist(), inside, shown / sizes, merits, are_plain[own].tolist()
+        yield list(map(Profile, *columns, strict=True))
 
 
 def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:

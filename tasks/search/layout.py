@@ -62,7 +62,7 @@ def _place(discs: list[Cells], centres: Floats) -> list[Cells]:
 def _reduced(looks: Floats, random: np.random.Generator) -> Floats:
     """The leading principal components, by subspace iteration on a sample."""
     sample = looks[:: len(looks) // SAMPLE + 1]
-    basis = random.standard_normal((looks.shape[1], DIMENSIONS), np.float32)
+    basis: Floats = random.standard_normal((looks.shape[1], DIMENSIONS), np.float32)
     for _ in range(3):
         basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
     return looks @ basis

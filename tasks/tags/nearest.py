@@ -34,7 +34,7 @@ class NearestTags:
         tags = np.argpartition(cosines, -NEAREST, axis=1)[:, -NEAREST:]
         cosines = np.take_along_axis(cosines, tags, axis=1)
         order = np.argsort(-cosines, axis=1, kind="stable")
-        return cls(*(np.take_along_axis(values, order, axis=1) for values in (tags, cosines)))
+        return cls(np.take_along_axis(tags, order, axis=1), np.take_along_axis(cosines, order, axis=1))
 
     @classmethod
     def read(cls, db: Database, keys: Keys, pictures: NDArray[np.number]) -> Self:

@@ -76,7 +76,7 @@ class Vocabulary:
 
         The direction of an empty text is taken out too, as the words that the model does not know lie along it.
         """
-        own = text - self.mean
+        own: Floats = text - self.mean
         own = unit(own - (own @ self._empty) * self._empty)
         return (self.embeddings @ own - self.mean @ own) / self._lengths
 

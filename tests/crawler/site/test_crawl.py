@@ -107,8 +107,9 @@ def test_says_why_there_may_be_no_pictures(server, crawl):
         "/robots.txt": b"User-agent: *\nDisallow: /a/media",
         "/a/": images("media/a.png") + "<a href=/b/></a>",
     }
-    [note] = crawl(f"{server.address}/a/").outcome.notes
-    assert all(cause in note for cause in ("robots.txt", "Links outside", "JavaScript", "WACZ"))
+    note, advice = crawl(f"{server.address}/a/").outcome.notes
+    assert all(cause in note for cause in ("robots.txt", "Links outside"))
+    assert "--render" in advice
 
 
 def test_obeys_robots_and_crawl_delay_on_picture_hosts(server, crawl):
