@@ -10,6 +10,7 @@ from picsense.crawler.site.frontier import Frontier
 from picsense.storage.records import Outcome
 
 ARCHIVE_IT = "save it as a WACZ with a browser-based archiver, and give that file"
+SCRIPTED_SHARE = 0.2  # of its pages; any site has a few that are short and have a script
 MENDS = {
     "robots.txt": "Only the site's owner can change that; ask them, or use another source.",
     "not loopback": "Unset it to crawl other hosts.",
@@ -47,7 +48,7 @@ class Tally:
             notes.append(f"Stopped {scope.depth} links deep. To go on, run it again with a higher --depth.")
         if not (downloads.taken or self.embedded):
             notes.append(self._why_no_pictures(frontier, output))
-        if not scope.render and (self.scripted or not (downloads.taken or self.embedded)):
+        if not scope.render and (self.scripted > SCRIPTED_SHARE * self.pages or not (downloads.taken or self.embedded)):
             notes.append("If JavaScript draws the site's pictures, run it again with --render.")
         return notes
 

@@ -1,11 +1,10 @@
 """The one labeller, for senses, key phrases, visual groups and topics."""
 
-from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,10 +14,14 @@ from picsense.tasks.vectors import Floats, Indices
 
 MIXED = "mixed"
 MOST_WORDS = 3
-MOST = 0.55  # of a cluster's pictures
+MOST = 0.51  # of a cluster's pictures
+MOST_OF_PLAIN = 0.7  # for a name that replaces the query's own, as the model sees a foal in many a horse
 SEEN = 0.5  # of the pictures of which a name is true; if so many show it, it is judged by the pictures
 LEAST_PART = 0.15  # of a cluster, for each name in a list of what it shows
 NAMES_TRIED = 16
+OF_MOST_BONUS = 0.5
+THROUGHOUT = 0.84  # of a cluster and one more, so that a few pictures that agree by chance are too few
+LEAST_TELLING = -1.0  # the fluency of a name that may join clusters
 
 
 @dataclass(frozen=True)
@@ -80,16 +83,21 @@ class Labeller:
         ]
 
     def join_namesakes(self, names: Names, clusters: Sequence[Indices]) -> list[Indices]:
-        """Join the clusters whose pictures would give them the same label, and those that no name fits."""
+        """Join the clusters that their pictures would label alike, or that one name is true of throughout."""
         [profiles] = _profiles(names, [clusters])
-        joined: defaultdict[object, list[Indices]] = defaultdict(list)
+        joined = np.arange(len(clusters))
+        firsts: dict[object, int] = {}
+        is_telling = (names.fluency > LEAST_TELLING) & ~names.general & ~names.incidental
+        is_telling &= names.truth.mean(axis=1) < THROUGHOUT
         for place, own in enumerate(profiles):
+            is_common = own.true * own.size >= THROUGHOUT * (own.size + 1)
+            marks: list[object] = [*np.flatnonzero(is_telling & is_common).tolist()]
             chosen = self._choose(names, own, ())
-            is_written = chosen and not own.is_seen(chosen[0])
-            joined[place if is_written else (*sorted(chosen), not chosen and own.is_plain)].append(
-                clusters[place]
-            )
-        return [np.sort(np.concatenate(parts)) for parts in joined.values()]
+            if not chosen or own.is_seen(chosen[0]):
+                marks.append((*sorted(chosen), not chosen and own.is_plain))
+            for mark in marks:
+                joined[joined == joined[place]] = joined[firsts.setdefault(mark, place)]
+        return [np.sort(np.concatenate([*compress(clusters, joined == one)])) for one in np.unique(joined)]
 
     def _labels(
         self, names: Names, profiles: list[Profile], plain: str, taken: Collection[str]
@@ -140,19 +148,21 @@ def _profiles(names: Names, sets: Sequence[Sequence[Indices]]) -> Iterator[list[
         merits = 2 * np.log(np.maximum(contrast, 1e-9)) + np.where(
             contrast > inside / 3, names.fluency, -np.inf
         )
+        merits += OF_MOST_BONUS * (inside >= MOST)
         columns = counts[own].tolist(), inside, shown / sizes, merits, are_plain[own].tolist()
         yield list(map(Profile, *columns, strict=True))
 
 
 def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
     """The name, or else a list such as "duck, seagull", of things of one kind that are together true of most."""
-    if own.true[first] >= MOST:
+    most = MOST_OF_PLAIN if own.is_plain else MOST
+    if own.true[first] >= most:
         return [first]
     chosen = [first]
     rivals = [n for n in own.ranked if own.shown[n] >= LEAST_PART and names.are_of_a_kind(first, n)]
     for name in _fitting(names, first, rivals):
         chosen.append(name)
-        if own.shown[chosen].sum() >= MOST:
+        if own.shown[chosen].sum() >= most:
             return chosen
     return []
 

@@ -40,6 +40,7 @@ class Fluency:
     general: float = -1.0
     breadth: float = -0.2
     kind_of_query: float = 0.7
+    genus: float = 1.5
 
 
 FLUENCY = Fluency()
@@ -75,6 +76,8 @@ class Names:
         self.asked = frozenset(term_keys(lexicon.codes(query)).tolist()) - set(keys[~tokens.asked].tolist())
         self._tags: dict[int, int] = {}
         self._asked_kinds: set[int] = set()
+        self._genera: list[int] = []
+        self._synonyms: list[int] = []
         self.plain: Floats = np.zeros(len(tokens), np.float32)
         """By picture, up to 1 where it shows what the query names."""
         self.kinds: csr_array | None = None
@@ -104,12 +107,14 @@ class Names:
         fluency = np.full(len(self), FLUENCY.unwritten)
         are_nouns = self.phrases.mean(self.phrases.is_noun_phrase) > 0.5
         fluency[: len(self.phrases)] = np.where(are_nouns, self._phrase_fluency(), -np.inf)
+        fluency[self._synonyms] = -np.inf  # "couch" would stand beside "sofa"
         if self._tags:
             names, tags, known = list(self._tags), list(self._tags.values()), vocabulary()
             kinds = np.array([len(known.narrower(tag)) for tag in tags])
             fluency[names] = np.where(np.less(names, len(self.phrases)), FLUENCY.borne_out, FLUENCY.unwritten)
             fluency[names] += FLUENCY.general * self.general[names] + FLUENCY.breadth * np.log(kinds)
             fluency[names] += FLUENCY.kind_of_query * np.isin(tags, list(self._asked_kinds))
+            fluency[names] += FLUENCY.genus * np.isin(tags, self._genera)
         return fluency
 
     @cached_property
@@ -120,6 +125,8 @@ class Names:
     @cached_property
     def incidental(self) -> Mask:
         """Things such as people and chairs, which stand about in many pictures, unless they were asked for."""
+        if not self._tags:
+            return np.zeros(len(self), bool)
         incidental = vocabulary().incidental.copy()
         incidental[list(self._asked_kinds)] = False
         return self._by_tag(incidental)
@@ -155,17 +162,19 @@ class Names:
         self.plain = np.minimum(tags[:, sorted(self._asked_kinds)].sum(axis=1) / LEAST_PLAIN, 1)
         # "Big cat" tells a jaguar from the car, but nobody calls a horse a farm animal.
         clear = [tag for tag in asked if known.glossed[tag] == known.names[tag]]
+        self._genera = [kind for tag in asked for kind in known.parents[tag][:1]]
         implied = {*asked, *(kind for tag in clear for kind in known.broader(tag))}
         for tag in shown:
-            spelled = [own for own in spellings[tag] if own in numbers] or spellings[tag][:1]
-            is_banned = any(own <= set(spellings[tag][0]) for own in banned)
-            for terms in [] if tag in implied or is_banned or _is_verb(tag) else spelled:
-                if terms not in numbers:
-                    numbers[terms] = len(self.terms)
-                    self.terms.append(terms)
-                self._tags.setdefault(numbers[terms], tag)
-                rows.append(numbers[terms])
-                columns.append(tag)
+            terms, *synonyms = spellings[tag]
+            if tag in implied or any(own <= set(terms) for own in banned) or _is_verb(tag):
+                continue
+            if terms not in numbers:
+                numbers[terms] = len(self.terms)
+                self.terms.append(terms)
+            self._tags.setdefault(numbers[terms], tag)
+            self._synonyms += [numbers[own] for own in synonyms if own in numbers and own != terms]
+            rows.append(numbers[terms])
+            columns.append(tag)
         named = csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(self), tags.shape[1]))
         return csr_array((named @ _kinds()).sign())
 

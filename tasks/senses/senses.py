@@ -47,8 +47,9 @@ def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[S
     labels = sense_labels(results, phrases, distances)
     clusters = [np.flatnonzero(labels == number) for number in range(labels.max(initial=NOISE) + 1)]
     names, labeller = results.names, SENSES_OF_TEXT if results.looks is None else SENSES
-    least = least_holders(len(results))
-    clusters = [own for own in labeller.join_namesakes(names, clusters) if len(own) >= least]
+    if not results.senses:
+        least = least_holders(len(results))
+        clusters = [own for own in labeller.join_namesakes(names, clusters) if len(own) >= least]
     named = labeller(names, clusters, results.plain_name if len(clusters) == 1 or names.plain.any() else "")
     used = {names.text(name) for label in named for name in label.names[:1]}
     senses = [_with_phrases(phrases, *pair, used) for pair in zip(clusters, named, strict=True)]

@@ -69,11 +69,11 @@ MEASURES = {
         monday tuesday wednesday thursday friday saturday sunday""",
     "de": "jahr jahre jahren kilometer meter millionen pixel prozent stunde stunden tag tage uhr",
 }
-# Nouns that only point at something else, as in "the front of a bus" and "a photo of a dog".
+# Nouns that only point at something else, as in "the front of a bus", "a photo of a dog" and "South America".
 POINTERS = {
-    "en": """back bottom closeup example examples fig figure figures front kind kinds left lot lots middle part parts
-        photo photos photograph picture pictures reason reasons right side sides thing things top type types
-        view views way ways""",
+    "en": """back background bottom closeup example examples fig figure figures foreground front kind kinds left lot
+        lots middle part parts photo photos photograph picture pictures reason reasons right side sides thing things
+        top type types view views way ways north south east west northeast northwest southeast southwest""",
     "de": "abbildung art beispiel beispiele foto fotos seite teil teile",
     "zh": "图片 照片 记者 时候 方面 情况",
 }
@@ -116,7 +116,7 @@ def word_classes(language: str) -> tuple[frozenset[str], frozenset[str]]:
     listed = files("picsense.tasks.text") / "word_classes" / f"{language}.txt"
     _, modifiers, others = listed.read_text("utf-8").split("\n\n") if listed.is_file() else ("", "", "")
     pointers, measures = (words.get(language, "").split() for words in (POINTERS, MEASURES))
-    return frozenset([*modifiers.split(), *pointers]), frozenset([*others.split(), *measures])
+    return frozenset([*modifiers.split(), *pointers]), frozenset([*others.split(), *measures]) - set(pointers)
 
 
 def detect_languages(word_counts: Mapping[str, int]) -> tuple[str, ...]:
