@@ -88,7 +88,7 @@ class Labeller:
         joined = np.arange(len(clusters))
         firsts: dict[object, int] = {}
         is_telling = (names.fluency > LEAST_TELLING) & ~names.general & ~names.incidental
-        is_telling &= names.truth.mean(axis=1) < THROUGHOUT
+        is_telling &= names.truth.sum(axis=1) < THROUGHOUT * len(names.plain)
         for place, own in enumerate(profiles):
             is_common = own.true * own.size >= THROUGHOUT * (own.size + 1)
             marks: list[object] = [*np.flatnonzero(is_telling & is_common).tolist()]

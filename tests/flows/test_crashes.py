@@ -24,11 +24,12 @@ def test_a_full_disk_gives_one_line_and_leaves_the_snapshot_whole(prefect, demo,
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
     draw(tmp_path / "more" / "otter.png", 0)
+    jaguars = demo.search("jaguar").total
     command = [*PICSENSE, "run", tmp_path / "more", "-c", demo.folder]
     failed = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_files, check=False)
     assert (failed.returncode, len(failed.stderr.splitlines())) == (1, 1)
     assert "Could not write" in failed.stderr
-    assert (demo.search("otter").total, demo.search("jaguar").total) == (0, 97)
+    assert (demo.search("otter").total, demo.search("jaguar").total) == (0, jaguars)
     demo.run(tmp_path / "more")
     assert demo.search("otter").total == 1
 

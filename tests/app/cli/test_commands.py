@@ -43,7 +43,7 @@ def test_the_demo_tells_the_three_jaguars_apart(picsense, demo):
     ("arguments", "shown"),
     [
         (["search", "jaguar", "AND", "guitar"], "jaguar AND guitar: "),
-        (["search", "jagaur"], "Did you mean: jaguar"),
+        (["search", '"jagaur"'], 'Did you mean: "jaguar"'),
         (["topics"], " images)"),
         (["groups", "jaguar", "--count", "3"], "3 groups"),
         (["images"], "copy of "),
@@ -62,14 +62,15 @@ def test_json_has_the_documented_keys(picsense, demo):
     assert Path(image["original"]).is_file()
     assert (topic["terms"][0].keys(), topic["images"][0].keys()) == ({"term", "weight"}, {"id", "score"})
     assert picsense("skipped", "--json")[0].keys() == {"url", "reason"}
-    assert picsense("groups", "--json")["groups"][0].keys() == {"importance", "images"}
+    assert picsense("groups", "--json")["groups"][0].keys() == {"label", "importance", "images"}
 
 
 def test_similar_takes_an_id_or_a_file(picsense, demo):
     image = next(image for image in picsense("images", "--json") if not image["duplicate_of"])
     by_id = [found["id"] for found in picsense("similar", image["id"], "--count", "5", "--json")]
     by_file = [found["id"] for found in picsense("similar", image["original"], "--count", "6", "--json")]
-    assert by_file == [image["id"], *by_id]
+    assert by_file[0] == image["id"]
+    assert len(set(by_file) & set(by_id)) >= 4  # stored embeddings are rounded, so near ties may swap
 
 
 def test_cluster_needs_no_collection(picsense, tmp_path):
@@ -108,7 +109,6 @@ def test_a_caption_cannot_steer_the_terminal(picsense, build, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "code", "complaint"),
     [
-        (["search", "(cat"], 2, "bracket"),
         (["search"], 2, "QUERY"),
         (["search", "cat"], 1, "no collection"),
         (["frobnicate"], 2, "frobnicate"),
@@ -136,6 +136,11 @@ def test_a_failure_is_one_line(arguments, code, complaint, prefect, tmp_path, mo
     assert printed.out == ""
     assert len(printed.err.splitlines()) == 1
     assert complaint in printed.err
+
+
+def test_a_wrong_query_exits_with_2(demo, capfd):
+    assert main(["search", "(cat"]) == 2
+    assert "bracket" in capfd.readouterr().err
 
 
 def test_searching_loads_no_heavy_library(demo):

@@ -35,16 +35,16 @@ def test_outliers_and_mentions_open(open_page, address, demo):
     page = open_page(f"{address}groups")
     page.get_by_role("link", name="Outliers").click()
     expect(page.locator(".tile").first).to_have_attribute("data-id", demo.groups().outliers[0])
-    query, found = next((q, one) for q in ("car", "bird", "fruit") if (one := demo.search(q)).mentions)
-    visit(page, f"search?q={query}")
+    found = demo.search("jaguar")
+    visit(page, "search?q=jaguar")
     expect(page.locator(".heading")).to_contain_text(f"{found.total} image")
     page.locator(".heading").get_by_role("link", name=f"{found.total_mentions} mention").click()
     expect(page.locator(".tile").first).to_have_attribute("data-id", found.mentions[0])
 
 
 def test_empty_and_wrong_queries_say_what_to_do(open_page, address):
-    page = open_page(f"{address}search?q=jagaur")
-    page.get_by_role("link", name="Did you mean jaguar?").click()
+    page = open_page(f"{address}search?q=%22jagaur%22")
+    page.get_by_role("link", name='Did you mean "jaguar"?').click()
     expect(page.locator(".tile").first).to_be_visible()
     visit(page, "search?q=(cat")
     expect(page.locator(".notice")).to_contain_text("add a )")

@@ -69,7 +69,7 @@ def test_a_name_does_not_follow_one_stray_image(demo):
     cars, cats = (demo.search(f"jaguar {word}").images for word in ("car", "cat"))
     record_name(demo.journal, owner_of(parse("jaguar")), "mine", [[*cats, cars[0]]])
     assert "mine" in [sense.label for sense in demo.search("jaguar").senses]
-    assert "mine" not in [sense.label for sense in demo.search("jaguar -cat").senses]
+    assert "mine" not in [sense.label for sense in demo.search("jaguar -animal").senses]
 
 
 def test_results_show_as_thumbnails_and_convert_to_pandas(demo):

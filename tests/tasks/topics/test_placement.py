@@ -9,7 +9,7 @@ from picsense.storage import provenance
 from picsense.storage.draft import open_draft
 from picsense.storage.journal import Journal
 from picsense.storage.topics import read_topics
-from picsense.tasks.curation.edits import TOPICS, edited_topics, record_name
+from picsense.tasks.search.edits import TOPICS, edited_topics, record_name
 from picsense.tasks.topics.stages import TOPIC_STAGES
 from tests.storage.records import add, derive, image, page
 

@@ -160,6 +160,7 @@ def test_every_sample_format_decodes_to_what_chromium_shows(data, browser):
         shown = Image.open(io.BytesIO(bytes(drawn))).convert("RGB").resize(ours.size)
         differences[path.name] = np.abs(np.asarray(ours, float) - shown).mean()
     del differences["hopper_orientation_6.webp"]  # Chromium leaves a WebP on its side
+    del differences["gbp_1_pound.svg"]  # each side draws its text in another font
     assert len(differences) > 200
     assert {
         name: round(difference)

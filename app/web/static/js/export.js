@@ -36,6 +36,7 @@ const CLASSES = [
   ["topics", "Topics"],
   ["none", "None"],
 ];
+const SPLIT_ORDER = ["train", "validation", "test"];
 const SWITCHES = ["embeddings", "keep-copies", "keep-metadata", "mentions", "resplit"];
 const PAUSE_MS = 200;
 
@@ -114,7 +115,9 @@ function keepPreviewing(form, preview, settingsOf) {
 }
 
 function planned({ images, classes, left_out: leftOut, notes }) {
-  const splits = [...new Set(Object.values(classes).flatMap(Object.keys))];
+  const splits = [...new Set(Object.values(classes).flatMap(Object.keys))].sort(
+    (one, other) => SPLIT_ORDER.indexOf(one) - SPLIT_ORDER.indexOf(other),
+  );
   const rows = Object.entries(classes).map(([label, counts]) => [
     label || "No label",
     ...splits.map((split) => number(counts[split] ?? 0)),
