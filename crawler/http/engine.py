@@ -21,7 +21,7 @@ from picsense.crawler.http.headers import AGENT, user_agent
 from picsense.crawler.http.transport import Ask, Transport
 from picsense.crawler.job import Job
 from picsense.crawler.output import Output
-from picsense.storage.records import Outcome, Record
+from picsense.storage.records import Download, Outcome, Record
 
 Crawl = Callable[[Fetcher], Awaitable[Outcome]]
 
@@ -50,8 +50,11 @@ class SourceSpider(Spider):
         news = asyncio.Event()
 
         def find(record: Record) -> None:
-            found.append(record)
-            news.set()
+            if isinstance(record, Download):  # its file is stored, so a kill must not lose it on the way
+                self.store(record)
+            else:
+                found.append(record)
+                news.set()
 
         with self.output.diverted(find) as self.store:
             self.task = asyncio.ensure_future(

@@ -11,7 +11,7 @@ from picsense.tasks.vectors import TINY, Floats, Indices, unit, unit_rows, witho
 
 TERM_WEIGHT, PAGE_WEIGHT, MEANING_WEIGHT, LOOK_WEIGHT = 1.0, 1.5, 0.8, 0.9
 PAPER_LOOK_WEIGHT = 0.1  # colour and texture say little of a subject
-DAMPING = 0.3  # the power of ttf: that an image has a term says more than how often
+DAMPING = 0.5  # the power of ttf: that an image has a term says more than how often
 
 
 def term_weights(terms: csr_array, reference: csr_array | None = None) -> csr_array:

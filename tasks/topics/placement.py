@@ -7,7 +7,15 @@ from scipy.sparse import csr_array, vstack
 
 from picsense.storage import postings, topics
 from picsense.storage.draft import Draft
-from picsense.tasks.topics.discovery import SAMPLE, KnownTopics, has_words, inherited, memberships, refine
+from picsense.tasks.topics.discovery import (
+    GAMMA,
+    SAMPLE,
+    KnownTopics,
+    has_words,
+    inherited,
+    memberships,
+    refine,
+)
 from picsense.tasks.topics.evidence import Evidence, Rows
 from picsense.tasks.topics.reading import read_clusters, read_evidence
 from picsense.tasks.vectors import NOISE, Floats, Indices, best_columns, spread
@@ -88,7 +96,7 @@ class Placement:
         cosines = np.concatenate([*self._cosines(strangers, evidence, found.centres)])
         nearest = cosines.argmax(axis=1)
         large = np.flatnonzero(np.bincount(nearest) >= least)
-        inside = np.isin(nearest, large)
+        inside = np.isin(nearest, large) | (cosines[:, large] >= GAMMA).any(axis=1)
         self._place(strangers[inside], memberships(cosines[inside][:, large]), self._new_numbers(len(large)))
 
     def _evidence(self, places: Indices) -> Evidence:

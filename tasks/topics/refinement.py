@@ -7,7 +7,7 @@ from picsense.tasks.smoothing import Smoother
 from picsense.tasks.topics.evidence import Rows
 from picsense.tasks.vectors import NOISE, TINY, Floats, Indices, membership, renumbered, unit_rows
 
-SMOOTHER = Smoother(neighbours=25, weight=0.4)
+SMOOTHER = Smoother(neighbours=25, weight=1.0)
 ROUNDS = 12
 MERGES_AT_ONCE = 0.1  # of the topics, between rounds of k-means
 ALIKE = 0.6  # two topics whose centres have this cosine are one

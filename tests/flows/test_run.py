@@ -69,7 +69,7 @@ def test_a_users_flow_calls_ours_and_each_stage_is_a_task(prefect, tmp_path):
 
 def test_the_same_input_gives_the_same_result_and_a_moved_collection_works(build, tmp_path):
     table = captioned_table(tmp_path / "in", CAPTIONS)
-    first, second = (build(tmp_path / name, table, queries="jaguar") for name in "ab")
+    first, second = (build(tmp_path / name, table, queries="jaguar", features="paper") for name in "ab")
     assert first.status().queries == ["jaguar"]
     moved = Collection(second.folder.rename(tmp_path / "moved"))
     assert (first.search("jaguar"), first.topics(), first.groups()) == (

@@ -14,7 +14,7 @@ import pytest
 from tests.processes import PICSENSE, eventually, started, without_prefect
 from tests.samples import draw
 
-pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("up")]
+pytestmark = pytest.mark.browser
 DEPLOYMENTS = {"run", "refresh", "topics", "searches", "audit", "export", "evaluate"}
 
 

@@ -14,6 +14,7 @@ from picsense.storage.draft import open_draft
 from picsense.storage.progress import ProgressNote
 from picsense.web.server import serving
 from tests.app.web.conftest import SLOW, visit
+from tests.processes import eventually
 from tests.samples import draw, picture_bytes
 
 pytestmark = pytest.mark.browser
@@ -37,7 +38,8 @@ def test_a_wrong_site_is_stopped_and_discarded_while_a_folder_waits(open_page, b
         page.get_by_text("How much to take").click()
         page.get_by_label("Most pages").fill("7")
         page.get_by_role("button", name="Add").dblclick()
-        expect(jobs).to_contain_text("Taking pictures in: 1", timeout=SLOW)
+        eventually(lambda: "/slow" in server.paths)
+        expect(jobs).to_contain_text("Taking pictures in")
 
         source.fill(f'"{tmp_path / "my photos"}"')
         page.keyboard.press("Enter")

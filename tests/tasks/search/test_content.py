@@ -11,7 +11,7 @@ from picsense.storage import picture_words
 from tests.samples import names, write_page
 from tests.servers import serving_folder
 
-pytestmark = [pytest.mark.data, pytest.mark.xdist_group("content")]
+pytestmark = pytest.mark.data
 
 KINDS = {"h": "horses", "b": "buses", "e": "elephants", "f": "flowers"}
 CAPTIONS = {"f0": "A rose named Dark Horse", "b0": "On the way to Orvanne", "e0": "Evening in Tsavo"}
