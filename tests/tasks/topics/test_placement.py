@@ -37,6 +37,7 @@ class Growing:
                 words = self.chance.sample(SUBJECTS[subject].split(), 3)
                 pages.append(page(str(number), number, " and the ".join([f"A {subject}", *words])))
                 self.images[subject].add(image(number))
+        self.draft.run += 1  # as if each addition were a run of its own
         add(self.draft, pages)
         derive(self.draft)
         provenance.revise(self.draft, "index")
