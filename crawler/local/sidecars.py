@@ -107,7 +107,7 @@ def _read(file: File) -> tuple[Fields, Cells]:
             raise UnreadableError("it is not well-formed XMP") from error
     text = _text(content)
     if file.suffix == ".json":
-        return _from_json(text)
+        return _from_json(text, file.name)
     if file.suffix == ".cls":
         return {}, {"label": int(text) if re.fullmatch(r"0|[1-9]\d{0,17}", text) else text}
     if BOXES.fullmatch(text):
@@ -122,10 +122,10 @@ def _text(content: bytes) -> str:
     raise UnreadableError("it is not UTF-8 text; save it in UTF-8")
 
 
-def _from_json(text: str) -> tuple[Fields, Cells]:
+def _from_json(text: str, name: str) -> tuple[Fields, Cells]:
     if (cells := json_object(text)) is None:
         raise UnreadableError("it is not a JSON object")
-    if "photoTakenTime" in cells or "creationTime" in cells:
+    if "photoTakenTime" in cells or "creationTime" in cells or ".supplemental-metadata" in name:
         return _takeout_fields(cells), {}
     if {"category", "subcategory", "extension"} <= cells.keys():
         return _gallery_fields(cells), {}

@@ -154,12 +154,14 @@ def _profiles(names: Names, sets: Sequence[Sequence[Indices]]) -> Iterator[list[
 
 
 def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
-    """The name, or else a list such as "duck, seagull", of things of one kind that are together true of most."""
+    """The name, or else a list such as "duck, seagull", that is true of most. Unlike things need twice the share."""
     most = MOST_OF_PLAIN if own.is_plain else MOST
     if own.true[first] >= most:
         return [first]
     chosen = [first]
-    rivals = [n for n in own.ranked if own.shown[n] >= LEAST_PART and names.are_of_a_kind(first, n)]
+    rivals = [
+        n for n in own.ranked if own.shown[n] >= LEAST_PART * (1 if names.are_of_a_kind(first, n) else 2)
+    ]
     for name in _fitting(names, first, rivals):
         chosen.append(name)
         if own.shown[chosen].sum() >= most:

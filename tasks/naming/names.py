@@ -74,6 +74,7 @@ class Names:
             for own, length in zip(keys[phrases.terms].tolist(), phrases.lengths, strict=True)
         ]
         self.asked = frozenset(term_keys(lexicon.codes(query)).tolist()) - set(keys[~tokens.asked].tolist())
+        self._are_nouns = phrases.mean(phrases.is_noun_phrase) > 0.5
         self._tags: dict[int, int] = {}
         self._asked_kinds: set[int] = set()
         self._genera: list[int] = []
@@ -105,8 +106,7 @@ class Names:
     def fluency(self) -> Floats:
         """How well each reads as a label, as a logarithm; minus infinity for what is no noun phrase."""
         fluency = np.full(len(self), FLUENCY.unwritten)
-        are_nouns = self.phrases.mean(self.phrases.is_noun_phrase) > 0.5
-        fluency[: len(self.phrases)] = np.where(are_nouns, self._phrase_fluency(), -np.inf)
+        fluency[: len(self.phrases)] = np.where(self._are_nouns, self._phrase_fluency(), -np.inf)
         fluency[self._synonyms] = -np.inf  # "couch" would stand beside "sofa"
         if self._tags:
             names, tags, known = list(self._tags), list(self._tags.values()), vocabulary()
@@ -152,7 +152,8 @@ class Names:
 
     def _add_shown(self, tags: csr_array, banned: list[set[int]]) -> csr_array:
         """Add the names that the pictures show, and return `kinds`. A picture of a poodle shows a dog too."""
-        numbers = {terms: number for number, terms in enumerate(self.terms)}
+        # A parked car is in no park.
+        numbers = {self.terms[number]: number for number in np.flatnonzero(self._are_nouns).tolist()}
         rows, columns = [], []
         known = vocabulary()
         shown = np.flatnonzero(_kinds() @ tags.sum(axis=0) >= SURE * LEAST_SHOWN).tolist()

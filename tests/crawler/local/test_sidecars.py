@@ -53,6 +53,12 @@ def test_google_takeout(crawl, tmp_path, picture, sidecar):
     )
 
 
+def test_takeouts_file_is_known_by_its_name_too(crawl, tmp_path):
+    draw(tmp_path / "a.jpg", 0, (8, 8))
+    (tmp_path / "a.jpg.supplemental-metadata.json").write_text('{"title": "a.jpg", "description": "A walk"}')
+    assert crawl(tmp_path).pictures["a.jpg"].caption == "A walk"
+
+
 def test_gallery_dl(crawl, tmp_path):
     draw(tmp_path / "1.jpg", 0, (8, 8))
     fields = {

@@ -68,6 +68,11 @@ def test_a_picture_with_no_text_joins_the_sense_that_it_looks_like():
     ]
 
 
+def test_a_name_keeps_its_compass_point():
+    found = results([f"jaguar in {place}" for place in ["South America", "North Yorkshire"] * 8])
+    assert {sense.label for sense in senses(found)} == {"South America", "North Yorkshire"}
+
+
 def test_a_phrase_is_spelled_as_most_of_its_results_spell_it():
     found = results(["jaguar, big Cats", "", "a BIG CAT", "the big Cats", "sports car", "sports car"])
     assert {sense.label for sense in senses(found)} == {"big Cats", "sports car"}

@@ -26,7 +26,7 @@ export const groupedImages = (grouping) => namedGroups(grouping).flatMap(({ imag
 /** Where there is no group, the pictures themselves. */
 export async function groupCards(grouping, addressOf) {
   if (!grouping.groups.length) return grid(grouping.outliers);
-  const cards = namedGroups(grouping).map(({ key, name, images }) => {
+  const cards = mixedLast(namedGroups(grouping), ({ name }) => name).map(({ key, name, images }) => {
     const marks = markButtons(images, name, { tabbable: false, setName: name });
     return albumCard(addressOf(key), images, name, counted(images.length, "image"), marks);
   });
@@ -50,6 +50,12 @@ export async function groupView({ name, note, images: all }, trail) {
     markButtons(images, name, { setName: name }),
   );
   return { title: name, main: [title, filters, await gallery(images)], images };
+}
+
+/** What no name fits tells a visitor least. */
+export function mixedLast(items, nameOf) {
+  const isMixed = (item) => /^(mixed( \d+)?|Outliers)$/.test(nameOf(item));
+  return items.toSorted((one, other) => isMixed(one) - isMixed(other));
 }
 
 export const albums = (cards) => roving(h("ul.albums", cards), ".album > a");

@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { askExport } from "../export.js";
 import { counted } from "../format.js";
-import { albumCard, albums } from "../groups.js";
+import { albumCard, albums, mixedLast } from "../groups.js";
 import { icon } from "../icons.js";
 import { button, heading } from "../parts.js";
 import { to } from "../router.js";
@@ -17,7 +17,7 @@ export async function homePage() {
   const saved = queries
     .slice(0, MOST_QUERIES)
     .map((q) => h("a.chip", { href: to("/search", { q }) }, icon("search"), q));
-  const cards = topics.map(({ id, label, size, images }) =>
+  const cards = mixedLast(topics, ({ label }) => label).map(({ id, label, size, images }) =>
     albumCard(
       to("/topic", { id }),
       images.map((image) => image.id),
