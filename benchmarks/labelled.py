@@ -44,19 +44,20 @@ def sense_rows(folder: Path) -> list[Row]:
         return " ".join(re.sub("</?b>", "", html.unescape(html.unescape(text))).split())
 
     queries = {number: text.replace("_", " ") for number, text, *_ in table("topics")}
-    named = {sense for sense, text, *_ in table("subTopics") if not re.match(r"Other\b", text)}
+    named = {sense: text for sense, text, *_ in table("subTopics") if not re.match(r"Other\b", text)}
     judged = defaultdict(set)
     for sense, result, *_ in table("STRel"):
         judged[result].add(sense)
+    sole = {result: min(own) for result, own in judged.items() if len(own) == 1 and own <= named.keys()}
     return [
         {"query": queries[result.partition(".")[0]], "id": result, "title": plain(title), "text": plain(text)}
-        | {"sense": min(judged[result]) if len(judged[result]) == 1 and judged[result] <= named else ""}
+        | {"sense": sole.get(result, ""), "meaning": named.get(sole.get(result), "")}
         for result, _, title, text in table("results")
     ]
 
 
 def picture_table(folder: Path, out: Path, rows: list[Row] | None = None) -> Path:
-    """It serves as a source and as its labels, as `run` does not read the column `label`."""
+    """It serves as a source and as its labels, as `run` never takes a label for text."""
     rows = rows or label_rows(folder)
     out.mkdir(parents=True, exist_ok=True)
     for row in rows:
@@ -81,6 +82,7 @@ def caption_rows(folder: Path) -> list[Row]:
             "text": text if number % 3 else word,
             "file": row["file"],
             "sense": row["label"],
+            "meaning": row["label"],
         }
         for number, (word, row, text) in enumerate(rows)
     ]

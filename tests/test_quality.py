@@ -43,6 +43,7 @@ def test_senses(evaluate, data, tmp_path):
     figures = evaluate("senses", labelled.write_table(tmp_path / "senses.jsonl", rows))
     assert figures["picsense", "ARI"] >= 0.57
     assert figures["picsense", "coverage"] >= 0.9
+    assert figures["picsense", "named rightly"] >= 0.4
     assert figures["picsense", "ARI"] > figures["as published: PSRC, NGD, K-lines", "ARI"] + 0.1
     with duckdb.connect(tmp_path / "out" / "evaluation.duckdb") as db:
         assert db.sql("SELECT count(*) FROM figures").fetchall() == [(len(figures),)]

@@ -25,6 +25,8 @@ from picsense.tasks.vectors import NOISE, Indices
 class LabelledQuery:
     results: Results
     gold: Indices
+    descriptions: list[str]
+    """Of each result's sense, if the table has them."""
 
 
 def entries_by_label(db: Database, table: Path) -> dict[str, Indices]:
@@ -53,12 +55,16 @@ def single_labels(by_label: dict[str, Indices], size: int) -> Indices:
 
 
 def labelled_queries(table: Path, features: Features) -> list[LabelledQuery]:
-    """The table that `cluster` takes, with a column `sense`."""
+    """The table that `cluster` takes, with a column `sense`, and maybe `meaning`, which describes it."""
     next(read_rows(table, ["sense"]), None)
     listings = Listings.read(table)
     outside = OutsideResults(listings, MODELS[features], table.absolute().parent, Scope())
+
+    def cells(query: str, column: str) -> list[str]:
+        return [result.row.get(column, "") for result in listings.by_query[query]]
+
     queries = [
-        LabelledQuery(results, numbered([result.row.get("sense", "") for result in listings.by_query[query]]))
+        LabelledQuery(results, numbered(cells(query, "sense")), cells(query, "meaning"))
         for query, results in outside
     ]
     if not (queries := [query for query in queries if (query.gold != NOISE).sum() > 1]):

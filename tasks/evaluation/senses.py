@@ -1,5 +1,6 @@
 """Fitting PSRC's regression, and what each stage and signal adds to a query's senses."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -14,8 +15,9 @@ from picsense.tasks.senses.phrases import Phrases, find_phrases
 from picsense.tasks.senses.properties import PROPERTIES, Properties
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.salience import fit_salience, salience
-from picsense.tasks.senses.senses import find_senses
+from picsense.tasks.senses.senses import find_senses, labeller_of
 from picsense.tasks.senses.spectral import group_phrases
+from picsense.tasks.text.words import split_words
 from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered, unit
 
 SENSES_READ = 12  # results in later senses count as unassigned
@@ -80,7 +82,30 @@ def ablate_senses(queries: Sequence[LabelledQuery]) -> Findings:
     if all(query.results.looks is None for query in queries):
         del methods["without picture vectors"]
     found = {name: [method(query.results) for query in queries] for name, method in methods.items()}
-    return Findings([figure for name, labels in found.items() for figure in _scored(name, queries, labels)])
+    figures = [figure for name, labels in found.items() for figure in _scored(name, queries, labels)]
+    for name, labels in found.items():
+        if shares := [fmean(hits) for hits in map(_named_rightly, queries, labels, strict=True) if hits]:
+            figures.append(Figure(name, "named rightly", fmean(shares)))
+    return Findings(figures)
+
+
+def _named_rightly(query: LabelledQuery, found: Indices) -> list[bool]:
+    """By result: its sense's label has a term that only its true sense's description has."""
+    results = query.results
+
+    def terms(text: str) -> set[str]:
+        return {entry.term for entry in results.lexicon.entries(split_words(text)) if entry.topical}
+
+    clusters = [np.flatnonzero(found == number) for number in range(min(found.max() + 1, SENSES_READ))]
+    said = dict(enumerate(terms(label.text) for label in labeller_of(results)(results.names, clusters)))
+    described = {sense: terms(text) for sense, text in zip(query.gold, query.descriptions, strict=True)}
+    uses = Counter(term for own in (*described.values(), terms(" ".join(results.query))) for term in own)
+    telling = {sense: {term for term in own if uses[term] == 1} for sense, own in described.items()}
+    return [
+        bool(telling[sense] & said.get(own, set()))
+        for sense, own in zip(query.gold, found, strict=True)
+        if sense != NOISE and telling[sense]
+    ]
 
 
 def _scored(method: str, queries: Sequence[LabelledQuery], found: Iterable[Indices]) -> list[Figure]:

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from picsense.tasks.naming.labeller import SENSES, SENSES_OF_TEXT, Label
+from picsense.tasks.naming.labeller import SENSES, SENSES_OF_TEXT, Label, Labeller
 from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.phrases import MAX_OVERLAP, Phrases
 from picsense.tasks.senses.results import Results
@@ -42,11 +42,15 @@ def sense_labels(results: Results, phrases: Phrases, distances: Floats) -> Indic
     return merge(results.vectors, assign(results.vectors, centres), results.senses)
 
 
+def labeller_of(results: Results) -> Labeller:
+    return SENSES_OF_TEXT if results.looks is None else SENSES
+
+
 def find_senses(results: Results, phrases: Phrases, distances: Floats) -> list[Sense]:
     """Senses by importance. A result is in at most one."""
     labels = sense_labels(results, phrases, distances)
     clusters = [np.flatnonzero(labels == number) for number in range(labels.max(initial=NOISE) + 1)]
-    names, labeller = results.names, SENSES_OF_TEXT if results.looks is None else SENSES
+    names, labeller = results.names, labeller_of(results)
     if not results.senses:
         least = least_holders(len(results))
         clusters = [own for own in labeller.join_namesakes(names, clusters) if len(own) >= least]
