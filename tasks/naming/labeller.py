@@ -159,8 +159,9 @@ def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
     if own.true[first] >= most:
         return [first]
     chosen = [first]
+    unlike = np.inf if own.is_plain else 2 * LEAST_PART
     rivals = [
-        n for n in own.ranked if own.shown[n] >= LEAST_PART * (1 if names.are_of_a_kind(first, n) else 2)
+        n for n in own.ranked if own.shown[n] >= (LEAST_PART if names.are_of_a_kind(first, n) else unlike)
     ]
     for name in _fitting(names, first, rivals):
         chosen.append(name)

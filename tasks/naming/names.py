@@ -28,10 +28,11 @@ type Terms = tuple[int, ...]
 class Fluency:
     """What each trait adds to the logarithm of a name's merit."""
 
-    vague: float = -1.8
+    vague: float = -3.0
     fragment: float = -1.2
-    with_query: float = -1.0
+    with_query: float = -3.0
     several_words: float = 0.4
+    several_words_unseen: float = 1.0  # where no picture offers a name
     capital: float = -0.3
     prominence: float = 0.75
     rarity: float = 2.0
@@ -194,7 +195,7 @@ class Names:
             FLUENCY.vague * ((tokens.vague[phrases.terms] & own).sum(axis=1) / own.sum(axis=1)) ** 2
             + FLUENCY.fragment * (bound > BOUND * phrases.occurrences)
             + FLUENCY.with_query * asked.any(axis=1)
-            + FLUENCY.several_words * (own.sum(axis=1) > 1)
+            + (FLUENCY.several_words if self._tags else FLUENCY.several_words_unseen) * (own.sum(axis=1) > 1)
             + FLUENCY.capital * phrases.mean(tokens.flags[phrases.last] & CAPITAL > 0)
             + FLUENCY.prominence * np.log(phrases.mean(2 / (1 + place / TITLE_WORDS)))
             + FLUENCY.rarity * np.log((self._rarity[phrases.terms] * own).max(axis=1, initial=1e-3))

@@ -7,7 +7,7 @@ from picsense.tasks.senses.results import Results
 from picsense.tasks.vectors import Floats
 
 UNRELATED = 1.0  # the distance of phrases that meet as often as chance would have it
-NGD_WEIGHT = 0.5
+NGD_WEIGHT = 0.3
 
 
 def ngd(together: Floats, total: float) -> Floats:

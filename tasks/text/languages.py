@@ -75,7 +75,7 @@ POINTERS = {
         lots middle part parts photo photos photograph picture pictures reason reasons right side sides thing things
         top type types view views way ways north south east west northeast northwest southeast southwest""",
     "de": "abbildung art beispiel beispiele foto fotos seite teil teile",
-    "zh": "图片 照片 记者 时候 方面 情况",
+    "zh": "图片 照片 图为 记者 时候 方面 情况",
 }
 # Words that cannot end a noun phrase, by their form. The folder word_classes lists more.
 NOT_NOUNS = {
