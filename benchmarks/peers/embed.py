@@ -23,7 +23,7 @@ from PIL import Image
 from transformers import AutoModel, AutoTokenizer, SiglipVisionModel
 
 PICTURE_MODEL, TEXT_MODEL = "google/siglip2-base-patch16-224", "sentence-transformers/all-MiniLM-L6-v2"
-BATCH, TIMED_BATCHES = 16, 8
+BATCH, TIMED_BATCHES = 16, 4
 
 
 def pixels(paths, precision):
@@ -31,13 +31,13 @@ def pixels(paths, precision):
     return (torch.from_numpy(squares) / 127.5 - 1).permute(0, 3, 1, 2).to(getattr(torch, precision))
 
 
-def seconds_a_picture(paths, precision):
+def seconds_a_picture(paths, precision, size=BATCH, batches=TIMED_BATCHES):
     model = SiglipVisionModel.from_pretrained(PICTURE_MODEL, dtype=precision)
-    model(batch := pixels(paths[:BATCH], precision))
+    model(batch := pixels(paths[:size], precision))
     start = time.perf_counter()
-    for _ in range(TIMED_BATCHES):
+    for _ in range(batches):
         model(batch)
-    return (time.perf_counter() - start) / (TIMED_BATCHES * len(batch))
+    return (time.perf_counter() - start) / (batches * len(batch))
 
 
 def embed_all(paths, precision, table):
@@ -58,4 +58,6 @@ with torch.inference_mode():
     if options:
         embed_all(paths, *options)
     else:
-        print(*min((seconds_a_picture(paths, precision), precision) for precision in ("float32", "bfloat16")))
+        # A short trial chooses, as bfloat16 is very slow on chips that lack it.
+        faster = min(("float32", "bfloat16"), key=lambda precision: seconds_a_picture(paths, precision, 4, 1))
+        print(seconds_a_picture(paths, faster), faster)
