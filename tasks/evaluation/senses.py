@@ -96,7 +96,7 @@ def _named_rightly(query: LabelledQuery, found: Indices) -> list[bool]:
     def terms(text: str) -> set[str]:
         return {entry.term for entry in results.lexicon.entries(split_words(text)) if entry.topical}
 
-    clusters = [np.flatnonzero(found == number) for number in range(min(found.max() + 1, SENSES_READ))]
+    clusters = [np.flatnonzero(found == number) for number in range(min(int(found.max()) + 1, SENSES_READ))]
     said = dict(enumerate(terms(label.text) for label in labeller_of(results)(results.names, clusters)))
     described = {sense: terms(text) for sense, text in zip(query.gold, query.descriptions, strict=True)}
     uses = Counter(term for own in (*described.values(), terms(" ".join(results.query))) for term in own)
