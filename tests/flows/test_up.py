@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from tests.samples import draw
 
 pytestmark = pytest.mark.browser
 DEPLOYMENTS = {"run", "refresh", "topics", "searches", "audit", "export", "evaluate"}
+STARTED_BY_HAND = {"deployments": {"name": {"any_": ["run"]}}}
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +84,16 @@ def test_a_run_from_the_prefect_ui_and_then_a_schedule_bring_new_images(up, brow
         page.get_by_role("tabpanel", name="str").get_by_role("button")
     ).first.click()
     page.get_by_role("option", name="paper").click()
-    page.get_by_role("button", name="Submit").click()
+    for _ in range(5):  # on a busy machine the form may not be ready, or Prefect's database may be locked
+        page.get_by_role("button", name="Submit").click()
+        with suppress(AssertionError):
+            eventually(
+                lambda: (
+                    up.api.post("flow_runs/filter", json=STARTED_BY_HAND).json() or page.wait_for_timeout(500)
+                ),
+                10,
+            )
+            break
     assert eventually(lambda: found(up, "otter")) == 1
     [artifact] = eventually(lambda: up.api.post("artifacts/filter").json())
     assert up.web in artifact["data"]
