@@ -80,8 +80,16 @@ def seconds(answer, requests):
     return median(readings[1:])
 
 
+def faster_precision():
+    """By a layer's worth of work, as bfloat16 is very slow on chips that lack it."""
+
+    def trial(precision):
+        rows = torch.ones(768, 768, dtype=getattr(torch, precision))
+        return seconds(lambda _: torch.nn.functional.linear(rows[:64], rows), range(9))
+
+    return min(("float32", "bfloat16"), key=trial)
+
+
 method, stored = globals()[sys.argv[1]], dict(np.load(sys.argv[2]))
 with torch.inference_mode():
-    print(
-        min(seconds(method(stored, precision), stored["requests"]) for precision in ("float32", "bfloat16"))
-    )
+    print(seconds(method(stored, faster_precision()), stored["requests"]))
