@@ -15,7 +15,7 @@ from tests.samples import draw, picture_bytes
 
 
 def test_a_killed_run_is_finished_by_the_same_command(prefect, tmp_path):
-    assert kill_and_finish(tmp_path, 1.1) != "nothing"
+    assert kill_and_finish(tmp_path, 0.5) != "nothing"
 
 
 def test_a_full_disk_gives_one_line_and_leaves_the_snapshot_whole(prefect, demo, tmp_path):
