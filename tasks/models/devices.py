@@ -5,10 +5,12 @@ import sys
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 ERRORS_ONLY = 3
+# Seven bits: x86 chips without VNNI add pairs of byte products in 16 bits, which eight would overflow.
+WEIGHT_RANGE = 64
 
 
 def _onnxruntime() -> Any:
@@ -43,12 +45,13 @@ def best_provider() -> str:
 
 
 @cache
-def has_vnni() -> bool:
-    """Whether Numba compiles for AVX-512 VNNI here, which its own variables may forbid."""
+def vector_instructions() -> Literal["vnni", "avx2"] | None:
+    """The best that Numba compiles for here, which its own variables may narrow."""
     from numba.core import codegen, config
 
     chosen = vars(config)["CPU_FEATURES"]
-    return "+avx512vnni" in (codegen.get_host_cpu_features() if chosen is None else chosen)
+    features = codegen.get_host_cpu_features() if chosen is None else chosen
+    return "vnni" if "+avx512vnni" in features else "avx2" if "+avx2" in features else None
 
 
 def _cuda_failure() -> str | None:

@@ -2,9 +2,10 @@
 
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import batched, starmap
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 GRAPH_FILE = "encoder.onnx"
 GRAPH_VERSION = 3  # raise it when any model's graph is built differently
-GPU_BATCH = 32  # several threads prepare one each, so the card does not wait
+GPU_BATCH = 32
 
 _loading = Lock()
 
@@ -75,14 +76,16 @@ class OnnxModel[Item](ABC):
             return np.zeros((0, self.width), np.float32)
         with _loading:
             session = _session(self)
-        # A quantised layer takes its range from all that it is given, so on a CPU each item goes alone.
-        size = GPU_BATCH if self.provider == CUDA else 1
 
-        def run(start: int) -> Vectors:
-            inputs = np.stack([self.prepare(item) for item in batch[start : start + size]])
-            return session.run(None, {"input": inputs})[0].reshape(-1, self.width)
+        def run(*inputs: NDArray[Any]) -> Vectors:
+            return session.run(None, {"input": np.stack(inputs)})[0].reshape(-1, self.width)
 
-        vectors = np.concatenate(list(in_threads(run, range(0, len(batch), size))))
+        parts: Iterator[Vectors]
+        if self.provider == CUDA:  # the cores prepare the next items while the card works
+            parts = starmap(run, batched(in_threads(self.prepare, batch), GPU_BATCH, strict=False))
+        else:  # a quantised layer takes its range from all that it is given, so each item goes alone
+            parts = in_threads(lambda item: run(self.prepare(item)), batch)
+        vectors = np.concatenate(list(parts))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def _convert(self, precision: Precision, report: Report | None, folder: Path) -> None:

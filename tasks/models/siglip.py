@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.tasks.models.cache import Checkpoint
-from picsense.tasks.models.devices import CUDA, best_provider, has_vnni
+from picsense.tasks.models.devices import CUDA, best_provider, vector_instructions
 from picsense.tasks.models.runtime import OnnxModel
 from picsense.tasks.threads import CORES
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from picsense.tasks.models.graph import Array, Graph, Precision
-    from picsense.tasks.models.vnni.encoder import Layer
+    from picsense.tasks.models.x86.encoder import Layer
 
 CHECKPOINT = Checkpoint("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
 WIDTH, LAYERS, HEADS, EPSILON = 768, 12, 12, 1e-6
@@ -26,6 +26,7 @@ MID_GREY = np.array(127.5)
 TOKENS, PAD, END = 64, 0, 1
 MAX_CHARACTERS = 16 * TOKENS  # spares the tokenizer text that would be cut anyway
 TOKENIZER_FILE = "tokenizer.model"
+COMPILED = ("vnni", "avx2")
 PEAKS_FILE = Path(__file__).with_name("siglip_peaks.npz")  # fitted by benchmarks/siglip_peaks.py
 TEXT_GATE_FILE = Path(__file__).with_name("siglip_text_gate.json")  # fitted by benchmarks/ocr_gate.py
 # In int8, these two would cause as much error as all the other layers together.
@@ -41,15 +42,15 @@ class PictureTower(OnnxModel["Image"]):
 
     @property
     def fastest(self) -> Precision:
-        return "float16" if self.provider == CUDA else "vnni" if has_vnni() else "int8"
+        return "float16" if self.provider == CUDA else vector_instructions() or "int8"
 
     def prepare(self, item: Image) -> NDArray[Any]:
         from PIL.Image import Resampling
 
         pixels = np.asarray(item.convert("RGB").resize((SIDE, SIDE), Resampling.BILINEAR))
-        if (self.precision or self.fastest) != "vnni":
+        if (self.precision or self.fastest) not in COMPILED:
             return pixels
-        from picsense.tasks.models.vnni.encoder import encode, load_layers
+        from picsense.tasks.models.x86.encoder import encode, load_layers
 
         patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(GRID**2, -1)
         return encode(patches / np.float32(MID_GREY) - 1, load_layers(self.install()), HEADS, EPSILON)
@@ -57,15 +58,15 @@ class PictureTower(OnnxModel["Image"]):
     def build(self, graph: Graph) -> None:
         """RGB bytes in; the attention head's pooling of the patches out.
 
-        With VNNI, `prepare` runs the layers, and only the pooling is left to the graph.
+        On x86, `prepare` runs the layers, and only the pooling is left to the graph.
         """
         layers = Layers(graph)
         kernel, bias = graph.layer("vision_model.embeddings.patch_embedding")
         kernel = kernel.transpose(0, 2, 3, 1).reshape(WIDTH, -1)
         positions = graph.weight("vision_model.embeddings.position_embedding.weight")
         blocks = [f"vision_model.encoder.layers.{number}" for number in range(LAYERS)]
-        if graph.precision == "vnni":
-            from picsense.tasks.models.vnni.encoder import save_layers
+        if graph.precision in COMPILED:
+            from picsense.tasks.models.x86.encoder import save_layers
 
             stem: Layer = {"patches": (kernel.T.copy(), bias + positions)}
             save_layers(graph.folder, [stem, *map(layers.packed_block, blocks)])
@@ -140,8 +141,8 @@ class Layers:
         return graph.add("Add", x, self._linear(wide, f"{name}.mlp.fc2", gain))
 
     def packed_block(self, name: str) -> Layer:
-        """The same layer's weights, as the VNNI encoder takes them."""
-        from picsense.tasks.models.vnni.layers import packed
+        """The same layer's weights, as the compiled encoder takes them."""
+        from picsense.tasks.models.x86.layers import packed
 
         def layer(part: str) -> tuple[Array, Array]:
             return self.graph.layer(f"{name}.{part}")

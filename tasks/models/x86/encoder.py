@@ -1,4 +1,4 @@
-"""A stack of pre-norm transformer layers, in two thirds of onnxruntime's time and nearer to float32."""
+"""A stack of pre-norm transformer layers, in two thirds of onnxruntime's time, or less."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.tasks.models.vnni.layers import Floats, attention, dense, gelu, multiply, norm
+from picsense.tasks.models.x86.layers import Floats, attention, dense, gelu, multiply, norm
 
 type Layer = Mapping[str, tuple[NDArray[Any], ...]]
 """By the name of each step, the arrays that it takes."""

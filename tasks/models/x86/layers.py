@@ -1,4 +1,4 @@
-"""A transformer's layers as compiled loops. Tokens come in multiples of ROWS, and widths of COLUMNS.
+"""A transformer's layers as compiled loops. Tokens come in multiples of ROWS, and widths of 64.
 
 Rows are taken by index, as Numba does not know that those of an iterator are contiguous.
 """
@@ -10,7 +10,12 @@ from numba import njit
 from numpy import float32
 from numpy.typing import NDArray
 
-from picsense.tasks.models.vnni.tiles import COLUMNS, LANES, ROWS, byte_tile, float_tile, larger
+from picsense.tasks.models.devices import WEIGHT_RANGE
+from picsense.tasks.models.x86.tiles import COLUMNS, LANES, ROWS, STRETCH, VNNI, byte_tile, float_tile, larger
+
+# Without VNNI, the greatest lengths of a stretch of codes and of weights. By Cauchy and Schwarz, the sum of their
+# products then fits 16 bits, with room for the rounding.
+LONGEST_CODES, LONGEST_WEIGHTS = 200, 157
 
 Floats = NDArray[np.float32]
 Words = NDArray[np.int32]
@@ -22,11 +27,28 @@ def _compiled[**Parameters, Result](function: Callable[Parameters, Result]) -> C
 
 
 def packed(weight: Floats, bias: Floats) -> tuple[Words, Floats]:
-    """What `dense` takes for a `weight` of (outputs, inputs): eight bits, with a scale for each output."""
+    """What `dense` takes for a `weight` of (outputs, inputs): bytes, with a scale for each output."""
+    words, scale, total = _as_bytes(weight) if VNNI else _as_stretches(weight)
+    panels = words.reshape(len(weight) // COLUMNS, COLUMNS, -1).transpose(0, 2, 1)
+    return np.ascontiguousarray(panels), np.array([scale, total, bias], float32)
+
+
+def _as_bytes(weight: Floats) -> tuple[Words, Floats, Floats]:
     scale = np.maximum(np.abs(weight).max(axis=1) / 127, np.finfo(float32).tiny)
     codes = np.rint(weight / scale[:, None]).astype(np.int8, order="C")
-    panels = codes.view(np.int32).reshape(len(codes) // COLUMNS, COLUMNS, -1).transpose(0, 2, 1)
-    return np.ascontiguousarray(panels), np.array([scale, codes.sum(axis=1) * scale, bias], float32)
+    return codes.view(np.int32), scale, codes.sum(axis=1) * scale
+
+
+def _as_stretches(weight: Floats) -> tuple[Words, Floats, Floats]:
+    """A stretch's sums start from minus what inputs of zero would give, so no total is left to take away."""
+    halves = weight.reshape(len(weight), -1, STRETCH, 2, 2)
+    longest = np.linalg.vector_norm(halves, axis=(2, 4)).max(axis=(1, 2))
+    scale = np.maximum(np.abs(weight).max(axis=1) / WEIGHT_RANGE, longest / LONGEST_WEIGHTS)
+    scale = np.maximum(scale, np.finfo(float32).tiny)
+    codes = np.rint(weight / scale[:, None]).astype(np.int8, order="C")
+    starts = (-128 * codes.reshape(halves.shape).sum(axis=(2, 4))).astype(np.int16)
+    words = np.dstack([starts.view(np.int32), codes.view(np.int32).reshape(halves.shape[:3])])
+    return words, scale, np.zeros_like(scale)
 
 
 @_compiled
@@ -120,11 +142,25 @@ def _quantise(row: Floats, codes: NDArray[np.uint8]) -> tuple[float32, float32]:
     below = above = float32(0)
     for i in range(len(row)):
         below, above = larger(below, -row[i]), larger(above, row[i])
+    if not VNNI:  # zero is code 128, as the weights' stretches expect
+        step = max(below / 127, above / 127, _longest_stretch(row) / LONGEST_CODES, 1e-20)
+        below, above = float32(128 * step), float32(127 * step)
     step = max((below + above) / float32(255), float32(1e-20))
     zero = np.rint(below / step)
     for i in range(len(row)):
         codes[i] = min(np.int32(row[i] / step + zero + float32(0.5)), np.int32(255))
     return step, -zero * step
+
+
+@_compiled
+def _longest_stretch(row: Floats) -> float32:
+    most = float32(0)
+    for start in range(0, len(row), 4 * STRETCH):
+        stretch, squares = row[start:], float32(0)
+        for i in range(4 * STRETCH):
+            squares += stretch[i] ** 2
+        most = larger(most, squares)
+    return np.sqrt(most)
 
 
 @_compiled

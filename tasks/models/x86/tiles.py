@@ -1,8 +1,9 @@
-"""Matrix products for chips with AVX-512 VNNI, one tile of the result at a time (Goto and van de Geijn, 2008).
+"""Matrix products for chips with AVX-512 VNNI or AVX2, one tile of the result at a time (Goto and van de Geijn, 2008).
 
 A tile's sums stay in registers. No compiler finds this loop by itself, so it is written in LLVM's own terms.
 """
 
+from copy import copy
 from itertools import product
 from typing import Any
 
@@ -10,14 +11,18 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-LANES = 16  # 32-bit words in a register: each is a float, or four bytes
-ROWS, COLUMNS = 14, 2 * LANES  # of a tile, whose sums take 28 of the 32 registers
-WORDS_AHEAD = 3  # a step, so that the 14 tiles of 196 tokens fetch all of the next COLUMNS
+from picsense.tasks.models.devices import vector_instructions
+
+VNNI = vector_instructions() == "vnni"
+LANES = 16 if VNNI else 8  # 32-bit words in a register: each is a float, or four bytes
+ROWS, COLUMNS = 14 if VNNI else 4, 2 * LANES  # of a tile, whose sums take 28 of 32 registers, or 8 of 16
+STRETCH = 16  # words whose products are summed in 16 bits, without VNNI
+WORDS_AHEAD = 3 if VNNI else 6  # a step, or a stretch: the tiles of 196 tokens then fetch all of the next COLUMNS
 PLACES = list(product(range(ROWS), range(0, COLUMNS, LANES)))
 
 WORD, FLOAT = ir.IntType(32), ir.FloatType()
 WORDS, FLOATS = ir.VectorType(WORD, LANES), ir.VectorType(FLOAT, LANES)
-BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
+HALVES, BYTES = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(ir.IntType(8), 4 * LANES)
 FOR_READING = WORD(0), WORD(2), WORD(1)  # as data, and into the second-level cache
 
 intrinsic: Any = extending.intrinsic  # its annotations do not know that callers leave the first argument out
@@ -37,6 +42,11 @@ class Matrix:
         start = builder.bitcast(builder.gep(self.start, [builder.mul(row, self.stride)]), WORD.as_pointer())
         return builder.bitcast(builder.gep(start, [column]), kind.as_pointer())
 
+    def part(self, row: Any, column: Any, height: int) -> Matrix:
+        part = copy(self)
+        part.start, part.height = self.address(row, column, ir.IntType(8)), cgutils.intp_t(height)
+        return part
+
     def load(self, row: Any, column: Any) -> Any:
         return self.builder.load(self.address(row, column), align=4)
 
@@ -50,14 +60,14 @@ class Matrix:
         self.builder.store(vector, self.address(row, column), align=4)
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    """One of LLVM's intrinsics, whose result is of its first argument's type."""
-    kind = ir.FunctionType(arguments[0].type, [one.type for one in arguments])
+def _call(builder: Any, name: str, *arguments: Any, result: Any = None) -> Any:
+    """One of LLVM's intrinsics. By default, the result is of its first argument's type."""
+    kind = ir.FunctionType(result or arguments[0].type, [one.type for one in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), arguments)
 
 
 def _add_floats(builder: Any, sums: Any, left: Any, right: Any) -> Any:
-    return _call(builder, "fma.v16f32", left, right, sums)
+    return _call(builder, f"fma.v{LANES}f32", left, right, sums)
 
 
 def _add_bytes(builder: Any, sums: Any, left: Any, right: Any) -> Any:
@@ -66,9 +76,17 @@ def _add_bytes(builder: Any, sums: Any, left: Any, right: Any) -> Any:
     return _call(builder, "x86.avx512.vpdpbusd.512", sums, *operands)
 
 
-def _sums(builder: Any, left: Matrix, right: Matrix, kind: Any, add: Any, ahead: Any = None) -> list[Any]:
-    """The tile, at each of PLACES."""
-    sums = [cgutils.alloca_once_value(builder, kind(None)) for _ in PLACES]
+def _add_pairs(builder: Any, sums: Any, left: Any, right: Any) -> Any:
+    """To each half of a lane, the two products of its bytes."""
+    operands = (builder.bitcast(one, BYTES) for one in (left, right))
+    return builder.add(sums, _call(builder, "x86.avx2.pmadd.ub.sw", *operands, result=HALVES))
+
+
+def _sums(
+    builder: Any, left: Matrix, right: Matrix, starts: list[Any], add: Any, ahead: Any = None
+) -> list[Any]:
+    """The tile, added to `starts`, at each of PLACES."""
+    sums = [cgutils.alloca_once_value(builder, start) for start in starts]
     with cgutils.for_range(builder, right.height) as step:
         if ahead:
             ahead(step.index)
@@ -80,6 +98,24 @@ def _sums(builder: Any, left: Matrix, right: Matrix, kind: Any, add: Any, ahead:
     return list(map(builder.load, sums))
 
 
+def _sums_by_stretches(builder: Any, left: Matrix, right: Matrix, ahead: Any) -> list[Any]:
+    """Widening to 32 bits costs as much as multiplying, so it is done once a stretch and not at each step.
+
+    Each stretch of `right` begins with a row that its sums start from. They may wrap, but must end within 16 bits.
+    """
+    sums, number = [cgutils.alloca_once_value(builder, WORDS(None)) for _ in PLACES], cgutils.intp_t
+    with cgutils.for_range(builder, builder.udiv(right.height, number(STRETCH + 1))) as stretch:
+        ahead(stretch.index)
+        codes = left.part(0, builder.mul(stretch.index, number(STRETCH)), ROWS)
+        panel = right.part(builder.mul(stretch.index, number(STRETCH + 1)), 0, STRETCH + 1)
+        starts = [builder.bitcast(panel.load(0, column), HALVES) for _, column in PLACES]
+        halves = _sums(builder, codes, panel.part(1, 0, STRETCH), starts, _add_pairs)
+        for total, half in zip(sums, halves, strict=True):
+            widened = _call(builder, "x86.avx2.pmadd.wd", half, HALVES(1), result=WORDS)
+            builder.store(builder.add(builder.load(total), widened), total)
+    return list(map(builder.load, sums))
+
+
 @intrinsic
 def float_tile(_: Any, left: Any, right: Any, out: Any) -> Any:
     """out = left @ right, for left (ROWS, depth) and right (depth, COLUMNS)."""
@@ -88,7 +124,8 @@ def float_tile(_: Any, left: Any, right: Any, out: Any) -> Any:
         left, right, out = (
             Matrix(context, builder, *one) for one in zip(signature.args, values, strict=True)
         )
-        for place, sums in zip(PLACES, _sums(builder, left, right, FLOATS, _add_floats), strict=True):
+        tile = _sums(builder, left, right, [FLOATS(None)] * len(PLACES), _add_floats)
+        for place, sums in zip(PLACES, tile, strict=True):
             out.store(*place, sums)
 
     return types.void(left, right, out), emit
@@ -113,9 +150,11 @@ def byte_tile(_: Any, left: Any, ranges: Any, right: Any, scales: Any, out: Any,
             address = later.address(0, builder.mul(step, step.type(WORDS_AHEAD)), ir.IntType(8))
             builder.call(fetch, [address, *FOR_READING])
 
-        for (row, column), sums in zip(
-            PLACES, _sums(builder, left, right, WORDS, _add_bytes, ahead), strict=True
-        ):
+        if VNNI:
+            tile = _sums(builder, left, right, [WORDS(None)] * len(PLACES), _add_bytes, ahead)
+        else:
+            tile = _sums_by_stretches(builder, left, right, ahead)
+        for (row, column), sums in zip(PLACES, tile, strict=True):
             scale, weight, bias = (scales.load(one, column) for one in range(3))
             steps = builder.fmul(builder.sitofp(sums, FLOATS), ranges.repeat(row, 0))
             offset = _add_floats(builder, bias, ranges.repeat(row, 1), weight)

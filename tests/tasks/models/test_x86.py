@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from picsense.tasks.models.devices import has_vnni
-from picsense.tasks.models.vnni.layers import attention, dense, gelu, norm, packed
-from picsense.tasks.models.vnni.tiles import COLUMNS, ROWS
+from picsense.tasks.models.devices import vector_instructions
+from picsense.tasks.models.x86.layers import attention, dense, gelu, norm, packed
+from picsense.tasks.models.x86.tiles import COLUMNS, ROWS
 
 # Without the instructions, picsense does not use these layers either.
-__test__ = has_vnni()
+__test__ = bool(vector_instructions())
 
 
 def normal(*shape):
@@ -17,11 +17,19 @@ def normal(*shape):
 
 
 def test_a_token_that_peaks_costs_the_others_no_precision():
-    x, weight, bias = normal(3 * ROWS, 200), normal(2 * COLUMNS, 200), normal(2 * COLUMNS)
+    x, weight, bias = normal(3 * ROWS, 192), normal(2 * COLUMNS, 192), normal(2 * COLUMNS)
     x[0], x[1], x[2], weight[0] = 1000 * x[0], 0, np.abs(x[2]), 0
     wanted = x @ weight.T + bias
     errors = np.linalg.norm(dense(x, *packed(weight, bias)) - wanted, axis=1)
-    assert (errors < 0.02 * np.linalg.norm(wanted, axis=1)).all()
+    assert (errors < 0.03 * np.linalg.norm(wanted, axis=1)).all()
+
+
+@pytest.mark.parametrize("held", [1, 2, 3, 4, 8, 16, 64, 256])
+def test_no_sum_overflows_where_inputs_and_weights_agree(held):
+    x = np.sign(normal(2 * COLUMNS * ROWS, 256)) * (np.arange(256) % 4 < 2) * (np.arange(256) < 2 * held)
+    x[0], x[1] = np.abs(x[0]), -np.abs(x[1])
+    x = x.astype(np.float32)
+    assert dense(x, *packed(x, np.zeros(len(x), np.float32))) == pytest.approx(x @ x.T, abs=0.04 * held)
 
 
 @pytest.mark.parametrize("sharpness", [0.1, 10])
