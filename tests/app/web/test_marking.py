@@ -109,6 +109,7 @@ def test_undo_takes_back_the_change_that_it_is_offered_for(open_page, address, d
     expect(page.locator(".toast")).to_contain_text("Renamed to first")
     page.locator(".tile").first.hover()
     page.keyboard.press("x")
+    expect(page.locator(".tile").first).to_have_attribute("data-marked", "reject")
     page.locator(".toast").get_by_role("button", name="Undo").click()
     expect(page.locator(".sense bdi").first).to_have_text(label)
     assert len(marks_of(demo, "best")[1]) == 1

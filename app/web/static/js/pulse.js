@@ -6,6 +6,7 @@ const [BUSY_MS, IDLE_MS] = [400, 2000];
 let timer;
 let onNews;
 let latest = Promise.resolve();
+let shown;
 
 /** `snapshot`, `marks` and `edits` each differ whenever what they stand for has changed. */
 export const pulse = {
@@ -40,7 +41,9 @@ export async function startPulse(listener) {
 /** Ask now, and settle once the page shows the answer. */
 export async function beat() {
   latest = latest.then(ask);
-  await onNews?.(await latest);
+  const earlier = shown; // it may have brought the news, and be drawing it still
+  shown = latest.then(onNews).finally(() => Promise.allSettled([earlier]));
+  await shown;
 }
 
 async function ask() {
