@@ -1,5 +1,5 @@
 import io
-from base64 import b64encode
+from base64 import b64decode, b64encode
 
 import imagecodecs
 import numpy as np
@@ -140,7 +140,7 @@ DRAW = """async ([address, side]) => {
     pen.fillStyle = "white";
     pen.fillRect(0, 0, width, height);
     pen.drawImage(image, 0, 0, width, height);
-    return [...Uint8Array.from(atob(pen.canvas.toDataURL().split(",")[1]), (c) => c.charCodeAt())];
+    return pen.canvas.toDataURL().split(",")[1];
 }"""
 
 
@@ -157,7 +157,7 @@ def test_every_sample_format_decodes_to_what_chromium_shows(data, browser):
         drawn = page.evaluate(
             DRAW, [f"data:image/{kind};base64,{b64encode(path.read_bytes()).decode()}", side]
         )
-        shown = Image.open(io.BytesIO(bytes(drawn))).convert("RGB").resize(ours.size)
+        shown = Image.open(io.BytesIO(b64decode(drawn))).convert("RGB").resize(ours.size)
         differences[path.name] = np.abs(np.asarray(ours, float) - shown).mean()
     del differences["hopper_orientation_6.webp"]  # Chromium leaves a WebP on its side
     del differences["gbp_1_pound.svg"]  # each side draws its text in another font
