@@ -36,7 +36,7 @@ class Content:
         many = most is not None and np.count_nonzero(among) > most
         for concept in _concepts(text) if among.any() else []:
             if most and many:
-                entries = self._neighbours.nearest(concept.direction, most, among)[0]
+                entries = self._neighbours.nearest(concept.embedding, most, among)[0]
             else:
                 entries = np.flatnonzero(among)
             odds = self._odds(concept, entries)

@@ -24,7 +24,7 @@ from picsense.tasks.text.words import join_words
 from picsense.tasks.vectors import Mask, spread
 from picsense.tasks.visual.neighbours import Neighbours
 
-PICTURES_LOOKED_AT = 10_000
+PICTURES_LOOKED_AT = 30_000
 SAMPLE = 4000
 
 

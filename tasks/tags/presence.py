@@ -51,12 +51,6 @@ class Concept:
         tag = max([tag, *vocabulary().broader(tag)], key=lambda kind: likeness[kind])
         return cls(embedding, tag, float(sameness), is_phrase)
 
-    @property
-    def direction(self) -> Floats:
-        """Where its pictures lie, those of its narrower kinds too."""
-        known = vocabulary()
-        return self.embedding + self.sameness * known.embeddings[known.narrower(self.tag)].mean(axis=0)
-
 
 class Reference(NamedTuple):
     """Pictures in general, as embeddings."""
