@@ -160,12 +160,12 @@ def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
         return [first]
     chosen = [first]
     unlike = np.inf if own.is_plain else 2 * LEAST_PART
-    rivals = [
-        n for n in own.ranked if own.shown[n] >= (LEAST_PART if names.are_of_a_kind(first, n) else unlike)
-    ]
+    are_alike = {n: names.are_of_a_kind(first, n) for n in own.ranked}
+    parts = {n: own.true[n] if alike else own.shown[n] for n, alike in are_alike.items()}
+    rivals = [n for n, alike in are_alike.items() if parts[n] >= (LEAST_PART if alike else unlike)]
     for name in _fitting(names, first, rivals):
         chosen.append(name)
-        if own.shown[chosen].sum() >= most:
+        if sum(parts[n] for n in chosen) >= most:
             return chosen
     return []
 
