@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 import torch
 from PIL import Image
+from precision import faster_precision
 from transformers import AutoModel, AutoTokenizer, SiglipVisionModel
 
 PICTURE_MODEL, TEXT_MODEL = "google/siglip2-base-patch16-224", "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,13 +32,13 @@ def pixels(paths, precision):
     return (torch.from_numpy(squares) / 127.5 - 1).permute(0, 3, 1, 2).to(getattr(torch, precision))
 
 
-def seconds_a_picture(paths, precision, size=BATCH, batches=TIMED_BATCHES):
+def seconds_a_picture(paths, precision):
     model = SiglipVisionModel.from_pretrained(PICTURE_MODEL, dtype=precision)
-    model(batch := pixels(paths[:size], precision))
+    model(batch := pixels(paths[:BATCH], precision))
     start = time.perf_counter()
-    for _ in range(batches):
+    for _ in range(TIMED_BATCHES):
         model(batch)
-    return (time.perf_counter() - start) / (batches * len(batch))
+    return (time.perf_counter() - start) / (TIMED_BATCHES * len(batch))
 
 
 def embed_all(paths, precision, table):
@@ -58,6 +59,5 @@ with torch.inference_mode():
     if options:
         embed_all(paths, *options)
     else:
-        # A short trial chooses, as bfloat16 is very slow on chips that lack it.
-        faster = min(("float32", "bfloat16"), key=lambda precision: seconds_a_picture(paths, precision, 4, 1))
+        faster = faster_precision()
         print(seconds_a_picture(paths, faster), faster)

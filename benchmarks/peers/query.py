@@ -17,6 +17,7 @@ os.environ |= {
 import numpy as np
 import torch
 from cluster import k_means
+from precision import faster_precision
 from sklearn.cluster import HDBSCAN
 from transformers import AutoModel, AutoTokenizer, SiglipTextModel
 
@@ -78,16 +79,6 @@ def seconds(answer, requests):
         answer(request)
         readings.append(time.perf_counter() - start)
     return median(readings[1:])
-
-
-def faster_precision():
-    """By a layer's worth of work, as bfloat16 is very slow on chips that lack it."""
-
-    def trial(precision):
-        rows = torch.ones(768, 768, dtype=getattr(torch, precision))
-        return seconds(lambda _: torch.nn.functional.linear(rows[:64], rows), range(9))
-
-    return min(("float32", "bfloat16"), key=trial)
 
 
 method, stored = globals()[sys.argv[1]], dict(np.load(sys.argv[2]))
