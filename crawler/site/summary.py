@@ -46,11 +46,9 @@ class Tally:
             )
         if frontier.too_deep:
             notes.append(f"Stopped {scope.depth} links deep. To go on, run it again with a higher --depth.")
-        if not (downloads.taken or self.embedded):
+        if is_bare := not (downloads.taken or self.embedded):
             notes.append(self._why_no_pictures(frontier, output))
-        if not scope.render and (
-            self.scripted > SCRIPTED_SHARE * self.pages or not (downloads.taken or self.embedded)
-        ):
+        if not scope.render and (is_bare or self.scripted > SCRIPTED_SHARE * self.pages):
             notes.append("If JavaScript draws the site's pictures, run it again with --render.")
         return notes
 

@@ -28,7 +28,8 @@ def write_archive(path, years):
                 http_headers=StatusAndHeaders("200 OK", [("Content-Type", "image/png")], "HTTP/1.1"),
                 warc_headers_dict={"WARC-Date": f"{year}-03-04T05:06:07Z"},
             )
-            writer.write_record(record)
+            with record.raw_stream:  # warcio spools the payload to a file
+                writer.write_record(record)
     return path
 
 

@@ -106,6 +106,7 @@ def test_a_pngs_spare_chunks_may_be_huge_or_damaged():
     assert middle(noted) == middle(noted.replace(b"Title", b"Tilte")) == middle(picture_bytes(0))
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")  # pytest resets our own filter
 def test_a_phones_200_megapixels():
     assert decode(saved(Image.new("L", (16_320, 12_240)), "JPEG")).size == (16_320, 12_240)
 
