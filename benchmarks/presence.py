@@ -20,6 +20,7 @@ from benchmarks.labelled import Row, label_rows
 from picsense.tasks.models.siglip import PICTURES
 from picsense.tasks.tags.nearest import NearestTags
 from picsense.tasks.tags.presence import WEIGHTS_FILE, Evidence, Presence, Reference, concepts_of
+from picsense.tasks.tags.vocabulary import vocabulary
 from picsense.tasks.vectors import Floats, Mask, unit
 from picsense.tasks.visual.describe import describe
 
@@ -45,10 +46,22 @@ class Case(NamedTuple):
 
 
 def embedded(folder: Path) -> tuple[list[Row], Floats]:
-    """From thumbnails, as in a collection."""
     rows = label_rows(folder)
-    thumbnails = [describe((folder / "images" / row["file"]).read_bytes())[1] for row in rows]
-    return rows, PICTURES.embed([Image.open(io.BytesIO(thumbnail)) for thumbnail in thumbnails])
+    return rows, embed_files([folder / "images" / row["file"] for row in rows])
+
+
+def embed_files(paths: list[Path]) -> Floats:
+    """From thumbnails, as in a collection."""
+    return PICTURES.embed([Image.open(io.BytesIO(describe(path.read_bytes())[1])) for path in paths])
+
+
+def mean_screenshot(site: Path) -> Floats:
+    """Of those among a sample of a manual's pictures that the model itself calls screenshots."""
+    pictures = embed_files(sorted(site.rglob("*.png"))[::4])
+    [screenshot] = vocabulary().named("screenshot")
+    return pictures[np.isin(NearestTags.of(pictures).tags[:, 0], vocabulary().narrower(screenshot))].mean(
+        axis=0
+    )
 
 
 def read_cases(sets: dict[str, tuple[list[Row], Floats]], reference: Reference) -> list[Case]:
@@ -106,7 +119,9 @@ def main(data: Path) -> None:
         np.mean(list(means.values()), axis=0),
         unit(means["voc-objects"] + means["pascal-sentences"]),
     )
-    reference = Reference(mean, snapshots * np.linalg.norm(mean) - mean)
+    reference = Reference(
+        mean, snapshots * np.linalg.norm(mean) - mean, mean_screenshot(data / "site-gimp-en")
+    )
     cases = read_cases(sets, reference)
     by_subject = [fit([case for case in cases if case.fold != fold], reference) for fold in range(FOLDS)]
     by_set = {name: fit([case for case in cases if case.data != name], reference) for name in sets}

@@ -17,7 +17,7 @@ from picsense.tasks.visual.neighbours import Neighbours
 PICTURES_AT_ONCE = 1024  # so that they stay in the processor's cache
 # What a sure picture scores, where a caption's match scores about 1. For a name, the caption is the better witness.
 KNOWN_WEIGHT, UNKNOWN_WEIGHT = 2.0, 0.3
-NAME_ODDS = 5  # one singer looks much like the next, so a name needs far better odds than a thing
+NAME_ODDS = 5  # one singer, or dialog, looks much like the next, so a name needs far better odds than a thing
 ODDS_SCALE = 4  # keeps the order of pictures that are all but certain
 
 _concepts = lru_cache(1024)(concepts_of)
@@ -30,7 +30,7 @@ class Content:
     def match(self, text: str, among: Mask, most: int | None = None, may_be_name: bool = False) -> Matches:
         """Looks at all the pictures `among`, or at the `most` promising of them.
 
-        Those that only resemble what a name stands for are mentions.
+        Those that only resemble what a name or a technical term stands for are mentions.
         """
         found, scores, complete = np.zeros(len(among), bool), np.zeros(len(among), np.float32), True
         many = most is not None and np.count_nonzero(among) > most
@@ -40,7 +40,8 @@ class Content:
             else:
                 entries = np.flatnonzero(among)
             odds = self._odds(concept, entries)
-            shown = odds > may_be_name * (1 - concept.sameness) * NAME_ODDS
+            doubt = max(may_be_name, presence().jargon(concept))
+            shown = odds > doubt * (1 - concept.sameness) * NAME_ODDS
             found[entries[shown]] = True
             complete &= not (many and shown[-len(odds) // 10 :].any())
             weight = UNKNOWN_WEIGHT + concept.sameness * (KNOWN_WEIGHT - UNKNOWN_WEIGHT)

@@ -22,6 +22,10 @@ WEIGHTS_FILE = Path(__file__).with_name("presence.npz")  # fitted by benchmarks/
 # Centred cosines from which a word, or a phrase, begins to count as another name for its nearest tag.
 SAME_WORD, SAME_PHRASE, SAME_SPAN = 0.35, 0.6, 0.25
 BROADER_LEAD = 0.05  # `autobús` is as like "coach" as "bus", and means the broader
+JARGON = (
+    0.06,
+    0.1,
+)  # cosines with the mean screenshot; the names of things lie below, and software's terms above
 LEAST_COSINE = 0.05  # the model is fitted above this, as next to nothing is shown below it
 
 
@@ -58,6 +62,8 @@ class Reference(NamedTuple):
     mean: Floats
     snapshots: Floats
     """The direction in which everyday photos differ from the rest."""
+    screenshots: Floats
+    """Their mean."""
 
 
 class Evidence(NamedTuple):
@@ -132,6 +138,10 @@ class Presence:
         """Log odds, which are over 0 for the pictures that show it."""
         return self.weigh(Evidence.of(concept, pictures, nearest, self.reference))
 
+    def jargon(self, concept: Concept) -> float:
+        """From 0 to 1: how surely it is a term such as "crop tool", which is near every screenshot."""
+        return float(np.interp(concept.embedding @ self.reference.screenshots, JARGON, (0, 1)))
+
     def weigh(self, evidence: Evidence) -> Floats:
         odds = sum(weight * values for weight, values in zip(self.weights, (*evidence, 1), strict=True))
         return np.where(evidence.possible, odds, -np.inf).astype(np.float32)
@@ -140,7 +150,7 @@ class Presence:
 @cache
 def presence() -> Presence:
     stored = np.load(WEIGHTS_FILE)
-    return Presence(stored["weights"], Reference(stored["mean"], stored["snapshots"]))
+    return Presence(stored["weights"], Reference(*(stored[name] for name in Reference._fields)))
 
 
 def concepts_of(text: str) -> list[Concept]:
