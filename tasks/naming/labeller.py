@@ -20,6 +20,7 @@ SEEN = 0.5  # of the pictures of which a name is true; if so many show it, it is
 LEAST_PART = 0.15  # of a cluster, for each name in a list of what it shows
 NAMES_TRIED = 16
 OF_MOST_BONUS = 0.5
+NEARLY_AS_TRUE, NEARLY_AS_GOOD = 0.85, 0.7  # for a phrase to replace its part
 THROUGHOUT = 0.84  # of a cluster and one more, so that a few pictures that agree by chance are too few
 LEAST_TELLING = -1.0  # the fluency of a name that may join clusters
 
@@ -129,6 +130,7 @@ class Labeller:
             elif own.true[first] >= self.least_true:
                 least = np.inf if own.true[first] >= self.enough else own.merit[first] - self.second_name
                 further = [n for n in own.ranked if own.merit[n] >= least]
+                first = _whole_phrase(names, own, first, used)
                 return [first, *_fitting(names, first, further)]
         return []
 
@@ -143,12 +145,14 @@ def _profiles(names: Names, sets: Sequence[Sequence[Indices]]) -> Iterator[list[
     for clusters in sets:
         own = slice(start, start := start + len(clusters))
         true, shown, sizes = totals[0][own], totals[1][own], counts[own, None]
-        inside, outside = true / sizes, (true.sum(axis=0) - true) / (sizes.sum() - sizes + 2)
+        others = sizes.sum() - sizes + 2
+        inside, outside = true / sizes, (true.sum(axis=0) - true) / others
         contrast = np.where(true > np.minimum(sizes / 2, 1), inside - outside, 0)
         merits = 2 * np.log(np.maximum(contrast, 1e-9)) + np.where(
             contrast > inside / 3, names.fluency, -np.inf
         )
-        merits += OF_MOST_BONUS * (inside >= MOST)
+        # What half of the others show too, as "screenshot" in a manual, tells little.
+        merits += OF_MOST_BONUS * (inside >= MOST) - (shown.sum(axis=0) - shown) / others
         columns = counts[own].tolist(), inside, shown / sizes, merits, are_plain[own].tolist()
         yield list(map(Profile, *columns, strict=True))
 
@@ -168,6 +172,20 @@ def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
         if sum(parts[n] for n in chosen) >= most:
             return chosen
     return []
+
+
+def _whole_phrase(names: Names, own: Profile, part: int, used: Container[str]) -> int:
+    """ "Text Management" for "Management", if that is how the cluster has it."""
+    wholes = (
+        n
+        for n in own.ranked
+        if set(names.terms[part]) < set(names.terms[n])
+        and names.lengths[n] <= MOST_WORDS
+        and own.true[n] >= NEARLY_AS_TRUE * own.true[part]
+        and own.merit[n] >= own.merit[part] - NEARLY_AS_GOOD
+        and names.text(n).casefold() not in used
+    )
+    return next(wholes, part)
 
 
 def _fitting(names: Names, first: int, further: Sequence[int]) -> Iterator[int]:

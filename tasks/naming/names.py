@@ -18,6 +18,7 @@ from picsense.tasks.vectors import Floats, Indices, Mask
 SURE = 0.5  # with this probability, a picture fully shows a name; the rest goes to names of like meaning
 LEAST_SHOWN = 0.5  # pictures' worth, for a name to be a candidate
 LEAST_PLAIN = 0.25  # the same for the query's own names, which the search has already found likely
+BORNE_OUT = 0.1  # pictures that show a name, for each whose text has it
 BOUND = 0.6  # of its occurrences in one longer phrase, which makes a phrase a fragment
 TITLE_WORDS = 8
 
@@ -109,14 +110,20 @@ class Names:
         fluency = np.full(len(self), FLUENCY.unwritten)
         fluency[: len(self.phrases)] = np.where(self._are_nouns, self._phrase_fluency(), -np.inf)
         fluency[self._synonyms] = -np.inf  # "couch" would stand beside "sofa"
-        if self._tags:
-            names, tags, known = list(self._tags), list(self._tags.values()), vocabulary()
+        if self._things:
+            names, tags, known = list(self._things), list(self._things.values()), vocabulary()
             kinds = np.array([len(known.narrower(tag)) for tag in tags])
             fluency[names] = np.where(np.less(names, len(self.phrases)), FLUENCY.borne_out, FLUENCY.unwritten)
             fluency[names] += FLUENCY.general * self.general[names] + FLUENCY.breadth * np.log(kinds)
             fluency[names] += FLUENCY.kind_of_query * np.isin(tags, list(self._asked_kinds))
             fluency[names] += FLUENCY.genus * np.isin(tags, self._genera)
         return fluency
+
+    @cached_property
+    def _things(self) -> dict[int, int]:
+        """The tags of the names that the pictures bear out. Elsewhere a "window" is a word, and no thing."""
+        is_seen = self.shown.sum(axis=1) >= BORNE_OUT * self.written.sum(axis=1)
+        return {name: tag for name, tag in self._tags.items() if is_seen[name]}
 
     @cached_property
     def general(self) -> Mask:
@@ -149,7 +156,9 @@ class Names:
         )
 
     def _text(self, number: int) -> str:
-        return vocabulary().names[self._tags[number]] if number in self._tags else self.phrases.text(number)
+        return (
+            vocabulary().names[self._things[number]] if number in self._things else self.phrases.text(number)
+        )
 
     def _add_shown(self, tags: csr_array, banned: list[set[int]]) -> csr_array:
         """Add the names that the pictures show, and return `kinds`. A picture of a poodle shows a dog too."""
