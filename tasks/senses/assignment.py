@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from picsense.tasks.vectors import NOISE, Floats, Indices, membership, renumbered, unit
+from picsense.tasks.vectors import NOISE, Floats, Indices, best_columns, membership, renumbered, unit
 
 SAME_SENSE = 0.34
 # Large groups are more often facets of one sense, such as a film's reviews and its cast, than small ones are.
@@ -18,6 +18,12 @@ def assign(vectors: Floats, centres: Floats) -> Indices:
     best = likeness.max(axis=1)
     is_stray = (best <= 0) | (best < min(LEAST_LIKENESS, np.quantile(best, MOST_UNASSIGNED)))
     return renumbered(np.where(is_stray, NOISE, likeness.argmax(axis=1)))
+
+
+def reassign(vectors: Floats, labels: Indices) -> Indices:
+    """A result that lay between two groups may be nearer to another sense, once the groups are merged."""
+    nearest = best_columns(vectors @ unit(membership(labels) @ vectors).T)
+    return renumbered(np.where(labels == NOISE, NOISE, nearest))
 
 
 def merge(vectors: Floats, labels: Indices, count: int | None = None) -> Indices:
