@@ -60,7 +60,9 @@ def rate(embed: Callable[[Sequence[Image.Image]], object], thumbnails: Sequence[
 torch.manual_seed(0)
 model = SiglipVisionModel(SiglipVisionConfig()).eval()
 with TemporaryDirectory() as folder, torch.inference_mode():
-    weights = {f"vision_model.{k.removeprefix('vision_model.')}": v.numpy() for k, v in model.state_dict().items()}
+    weights = {
+        f"vision_model.{k.removeprefix('vision_model.')}": v.numpy() for k, v in model.state_dict().items()
+    }
     save_file(weights, Path(folder, WEIGHTS_FILE))
     checkpoint = LocalCheckpoint("random/siglip", "0", Path(folder))
     ours, exact = PictureTower(checkpoint), OnCpu(checkpoint, precision="float32")
@@ -73,6 +75,8 @@ with TemporaryDirectory() as folder, torch.inference_mode():
     thumbnails = list(in_threads(thumbnail, range(PICTURES)))
     some = [Image.open(io.BytesIO(data)) for data in thumbnails[:40]]
     cosines = (ours.embed(some) * exact.embed(some)).sum(axis=1)
-    print(f"{torch.cuda.get_device_name()}, {ours.provider}: least cosine to the CPU's float32 {cosines.min():.6f}")
+    print(
+        f"{torch.cuda.get_device_name()}, {ours.provider}: least cosine to the CPU's float32 {cosines.min():.6f}"
+    )
     rates = rate(ours.embed, thumbnails), rate(theirs, thumbnails)
     print("picsense {:.0f} pictures a second, PyTorch {:.0f}: {:.2f} times".format(*rates, np.divide(*rates)))

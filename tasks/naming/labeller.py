@@ -165,7 +165,7 @@ def _true_of_most(names: Names, own: Profile, first: int) -> list[int]:
     chosen = [first]
     unlike = np.inf if own.is_plain else 2 * LEAST_PART
     are_alike = {n: names.are_of_a_kind(first, n) for n in own.ranked}
-    parts = {n: own.true[n] if alike else own.shown[n] for n, alike in are_alike.items()}
+    parts = {n: own.true[n] if alike and not own.is_plain else own.shown[n] for n, alike in are_alike.items()}
     rivals = [n for n, alike in are_alike.items() if parts[n] >= (LEAST_PART if alike else unlike)]
     for name in _fitting(names, first, rivals):
         chosen.append(name)
