@@ -49,7 +49,7 @@ class Concept:
         likeness, is_phrase = vocabulary().likeness(embedding), " " in text
         tag = int(likeness.argmax())
         sameness = np.clip((likeness[tag] - (SAME_PHRASE if is_phrase else SAME_WORD)) / SAME_SPAN, 0, 1)
-        if vocabulary().names[tag].startswith(f"{text.lower()} "):  # "climate" is no "climate map"
+        if vocabulary().names[tag].lower().startswith(f"{text.lower()} "):  # "climate" is no "climate map"
             sameness = 0
         likeness[tag] -= BROADER_LEAD
         tag = max([tag, *vocabulary().broader(tag)], key=lambda kind: likeness[kind])
