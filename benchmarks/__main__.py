@@ -14,7 +14,7 @@ from benchmarks.bench import Bench
 
 BENCHMARKS = (
     *(building.pictures, building.paper_run, building.pages, building.starting),
-    *(seeing.neural_run, seeing.folder_run, seeing.content_search, seeing.cluster),
+    *(seeing.neural_run, seeing.serving_run, seeing.folder_run, seeing.content_search, seeing.cluster),
     *(browsing.search, browsing.topics, browsing.growth),
     *(scaling.paper_adding, scaling.adding, scaling.million),
     *(curating.wrong_labels, curating.audit, curating.export),

@@ -2,16 +2,21 @@
 
 import os
 import random
+import select
 import shutil
+import subprocess
+import time
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from statistics import median
 
+import httpx
 import numpy as np
+import psutil
 from PIL import Image
 
-from benchmarks.bench import Bench, cost, milliseconds
+from benchmarks.bench import Bench, cost, memory, milliseconds
 from benchmarks.browsing import served
 from benchmarks.building import download_cost, run_cost
 from benchmarks.labelled import sense_rows
@@ -20,7 +25,7 @@ from benchmarks.synthetic import CONTENT_QUERIES, synthetic
 from picsense import Collection
 from picsense.storage import indexing
 from picsense.tasks.vectors import unit
-from tests.processes import PICSENSE
+from tests.processes import PICSENSE, started
 
 PHOTOS = int(os.environ.get("PICSENSE_BENCHMARK_PHOTOS", "5000"))
 PHOTO_SETS = ("voc-objects", "pascal-sentences", "corel1k", "caltech101")
@@ -44,6 +49,23 @@ def neural_run(bench: Bench) -> Iterator[str]:
     models = cost(*bench.peer("models", "embed"), bench.work / "out", precision, table)
     ratio = (download.seconds + models.seconds) / ours.seconds
     yield f"img2dataset {download}; PyTorch in {precision} {models}: {ratio:.2f} times"
+
+
+def serving_run(bench: Bench) -> Iterator[str]:
+    """`run --serve` on captioned JPEGs: until they can be searched by words, beside the whole run."""
+    with bench.nginx(photos(bench)) as address:
+        table = url_table(bench, address, range(PHOTOS), captions=True)
+        command = (*PICSENSE, "run", table, "-c", bench.empty("out"), "--allow-host", address, "--serve")
+        start, peak = time.perf_counter(), 0
+        with started(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+            web = next(line for line in run.stderr if "picsense is at" in line).split()[3]
+            assert httpx.get(f"{web}api/search?q=man", timeout=60).json()["total"]
+            early = time.perf_counter() - start
+            while not select.select([run.stdout], [], [], 0.5)[0]:
+                peak = max(peak, memory(psutil.Process(run.pid)))
+            assert run.stdout.readline().startswith(f"{PHOTOS:,} images")
+            whole = time.perf_counter() - start
+    yield f"{PHOTOS:,} photos: {early:.0f} s of {whole:.0f} s, or {early / whole:.0%}; {peak / 1e9:.2f} GB"
 
 
 def folder_run(bench: Bench) -> Iterator[str]:

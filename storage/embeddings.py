@@ -64,7 +64,10 @@ class Embeddings:
         for segment in self.segments:
             for start in range(0, len(keys), ROWS_AT_ONCE):
                 found, rows = segment.find(keys[start : start + ROWS_AT_ONCE])
-                vectors[start + np.flatnonzero(found)] = segment.vectors[rows]
+                if found.all():  # spares a copy
+                    segment.vectors.take(rows, 0, vectors[start : start + len(rows)], "clip")
+                else:
+                    vectors[start + np.flatnonzero(found)] = segment.vectors[rows]
         return vectors
 
     def pieces(self, keys: Keys) -> Iterator[Vectors]:

@@ -11,6 +11,7 @@ from picsense.storage.snapshots import Snapshot
 from picsense.tasks.search.matches import Matches
 from picsense.tasks.tags.nearest import NearestTags
 from picsense.tasks.tags.presence import Concept, concepts_of, presence
+from picsense.tasks.threads import in_threads
 from picsense.tasks.vectors import Indices, Mask, unit
 from picsense.tasks.visual.neighbours import Neighbours
 
@@ -52,8 +53,6 @@ class Content:
         keys = self._neighbours.keys(entries)
         vectors = self._neighbours.embeddings.get(keys)
         nearest = NearestTags.read(self._store.db, keys, vectors)
-        odds = np.empty(len(entries), np.float32)
-        for start in range(0, len(entries), PICTURES_AT_ONCE):
-            some = slice(start, start + PICTURES_AT_ONCE)
-            odds[some] = presence().odds(concept, unit(vectors[some]), nearest[some])
-        return odds
+        parts = [slice(at, at + PICTURES_AT_ONCE) for at in range(0, len(entries) + 1, PICTURES_AT_ONCE)]
+        odds = in_threads(lambda some: presence().odds(concept, unit(vectors[some]), nearest[some]), parts)
+        return np.concatenate(list(odds))

@@ -1,6 +1,6 @@
 """Matching words against the text that is written with, or in, each picture."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +14,15 @@ from picsense.tasks.index.links import Links, block_weights
 from picsense.tasks.search.matches import Matches
 
 LEAST_WEIGHT = 1e-3  # a block that has learnt a weight of 0 still matches
+TERMS_REMEMBERED = 8
 
 
 class WrittenText:
     """Tags are left out: nobody wrote them, and a picture's embedding says more."""
 
     def __init__(self, store: Draft | Snapshot) -> None:
-        self._store = store
+        # One search asks for each of its terms several times.
+        self._postings = lru_cache(TERMS_REMEMBERED)(lambda term: postings.occurrences(store.db, term))
         self._links = links = Links(store.db)
         weights = {field: max(weight, LEAST_WEIGHT) for field, weight in block_weights(store.db).items()}
         del weights["tags"]
@@ -57,7 +59,7 @@ class WrittenText:
         """The paragraph of each place at which the terms stand in a row."""
         starts = []
         for offset, term in enumerate(terms):
-            paragraph, position = postings.occurrences(self._store.db, term)
+            paragraph, position = self._postings(term)
             starts.append((paragraph.astype(np.int64) << 32) + position - offset)
         return reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), starts) >> 32
 
