@@ -19,6 +19,7 @@ MOST_OF_PLAIN = 0.7  # for a name that replaces the query's own, as the model se
 SEEN = 0.5  # of the pictures of which a name is true; if so many show it, it is judged by the pictures
 LEAST_PART = 0.15  # of a cluster, for each name in a list of what it shows
 NAMES_TRIED = 16
+FEW = 8
 OF_MOST_BONUS = 0.5
 NEARLY_AS_TRUE, NEARLY_AS_GOOD = 0.85, 0.7  # for a phrase to replace its part
 THROUGHOUT = 0.84  # of a cluster and one more, so that a few pictures that agree by chance are too few
@@ -51,6 +52,11 @@ class Profile:
 
     def is_seen(self, name: int) -> bool:
         return bool(self.shown[name] >= SEEN * self.true[name])
+
+    def is_chance(self, name: int) -> bool:
+        """Some of a few passages always share a word. It says nothing of pictures that were found by their look."""
+        is_everywhere = self.size > 2 and self.true[name] > THROUGHOUT
+        return self.size < FEW and not (self.is_seen(name) or is_everywhere)
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,7 @@ class Labeller:
         for first in own.ranked:
             if own.true[first] < min(self.least_true, LEAST_PART) or names.text(first).casefold() in used:
                 continue
-            if own.is_plain and names.incidental[first]:
+            if (own.is_plain and names.incidental[first]) or (names.plain.any() and own.is_chance(first)):
                 continue
             if own.is_seen(first) or own.is_plain:
                 if chosen := _true_of_most(names, own, first):
