@@ -54,8 +54,6 @@ def shared_folder(tmp_path_factory, worker_id):
 def prefect_home(tmp_path_factory):
     """Keeps the tests away from the user's own Prefect profile, server and history."""
     os.environ.pop("PREFECT_API_URL", None)
-    if running := os.environ.get("PICSENSE_TEST_PREFECT"):
-        os.environ["PREFECT_API_URL"] = running
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
 
 
@@ -100,8 +98,6 @@ def browser():
 @pytest.fixture(scope="session")
 def demo_collection(shared_folder, request):
     """The folder that `picsense demo` makes. Copy it before changing it."""
-    if ready := os.environ.get("PICSENSE_TEST_DEMO"):
-        return Path(ready)
     folder = shared_folder / "demo"
     with FileLock(shared_folder / "demo.lock"):
         if not (folder / "snapshots").exists():
