@@ -143,8 +143,9 @@ def _quantise(row: Floats, codes: NDArray[np.uint8]) -> tuple[float32, float32]:
     for i in range(len(row)):
         below, above = larger(below, -row[i]), larger(above, row[i])
     if not VNNI:  # zero is code 128, as the weights' stretches expect
-        step = max(below / 127, above / 127, _longest_stretch(row) / LONGEST_CODES, 1e-20)
-        below, above = float32(128 * step), float32(127 * step)
+        reach = larger(larger(below, above), _longest_stretch(row) * float32(127 / LONGEST_CODES))
+        above = larger(reach, float32(1e-15))
+        below = above * float32(128 / 127)
     step = max((below + above) / float32(255), float32(1e-20))
     zero = np.rint(below / step)
     for i in range(len(row)):
