@@ -103,7 +103,7 @@ def test_named_classes_learn_from_labels_and_refusals(collection, tmp_path):
     collection = Collection(shutil.copytree(collection.folder, tmp_path / "c"))
 
     def proposed():
-        proposals = collection.classify(["horse", "big=an elephant", "007"])
+        proposals = collection.classify(["horse", "big=an elephant", "xq7"])
         ids = [one.id for one in proposals]
         return dict(zip(names(collection, ids), proposals, strict=True))
 
@@ -114,8 +114,8 @@ def test_named_classes_learn_from_labels_and_refusals(collection, tmp_path):
         ("b", None),
         ("f", None),
     }
-    collection.labels.assign({first["b0"].id: "007", first["b1"].id: "007"})
+    collection.labels.assign({first["b0"].id: "xq7", first["b1"].id: "xq7"})
     collection.refuse({first["h0"].id: "horse"})
     later = proposed()
     assert "b0" not in later
-    assert [later[name].label for name in ("b2", "b3", "h0", "f1")] == ["007", "007", None, None]
+    assert [later[name].label for name in ("b2", "b3", "h0", "f1")] == ["xq7", "xq7", None, None]
