@@ -9,7 +9,7 @@ import numpy as np
 
 from picsense.tasks.evaluation.labels import LabelledQuery
 from picsense.tasks.evaluation.scores import FOLDS, Figure, Findings, ari, coverage
-from picsense.tasks.senses.assignment import assign, merge, reassign
+from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.ngd import ngd, phrase_distances
 from picsense.tasks.senses.phrases import Phrases, find_phrases
 from picsense.tasks.senses.properties import PROPERTIES, Properties
@@ -137,7 +137,7 @@ def _staged(
         if not len(phrases := find_phrases(results)):
             return np.full(len(results), NOISE)
         labels = assign(results.vectors, centres(results, phrases))
-        return reassign(results.vectors, merge(results.vectors, labels)) if merging else labels
+        return merge(results.vectors, labels) if merging else labels
 
     return method
 

@@ -19,7 +19,7 @@ MOST_OF_PLAIN = 0.7  # for a name that replaces the query's own, as the model se
 SEEN = 0.5  # of the pictures of which a name is true; if so many show it, it is judged by the pictures
 LEAST_PART = 0.15  # of a cluster, for each name in a list of what it shows
 NAMES_TRIED = 16
-FEW = 8
+FEW = 8  # pictures, whose passages may share a word by chance
 OF_MOST_BONUS = 0.5
 NEARLY_AS_TRUE, NEARLY_AS_GOOD = 0.85, 0.7  # for a phrase to replace its part
 THROUGHOUT = 0.84  # of a cluster and one more, so that a few pictures that agree by chance are too few
@@ -125,10 +125,11 @@ class Labeller:
 
     def _choose(self, names: Names, own: Profile, used: Container[str]) -> list[int]:
         """Pictures of what was asked for keep that name, unless another is true of most of them."""
+        asks_for_a_thing = names.plain.any()
         for first in own.ranked:
             if own.true[first] < min(self.least_true, LEAST_PART) or names.text(first).casefold() in used:
                 continue
-            if (own.is_plain and names.incidental[first]) or (names.plain.any() and own.is_chance(first)):
+            if (own.is_plain and names.incidental[first]) or (asks_for_a_thing and own.is_chance(first)):
                 continue
             if own.is_seen(first) or own.is_plain:
                 if chosen := _true_of_most(names, own, first):

@@ -53,6 +53,7 @@ class Content:
         keys = self._neighbours.keys(entries)
         vectors = self._neighbours.embeddings.get(keys)
         nearest = NearestTags.read(self._store.db, keys, vectors)
+        # One past the end, so that no entries still give a part to join.
         parts = [slice(at, at + PICTURES_AT_ONCE) for at in range(0, len(entries) + 1, PICTURES_AT_ONCE)]
         odds = in_threads(lambda some: presence().odds(concept, unit(vectors[some]), nearest[some]), parts)
         return np.concatenate(list(odds))

@@ -20,12 +20,6 @@ def assign(vectors: Floats, centres: Floats) -> Indices:
     return renumbered(np.where(is_stray, NOISE, likeness.argmax(axis=1)))
 
 
-def reassign(vectors: Floats, labels: Indices) -> Indices:
-    """A result that lay between two groups may be nearer to another sense, once the groups are merged."""
-    nearest = best_columns(vectors @ unit(membership(labels) @ vectors).T)
-    return renumbered(np.where(labels == NOISE, NOISE, nearest))
-
-
 def merge(vectors: Floats, labels: Indices, count: int | None = None) -> Indices:
     """Join the groups whose results are alike on average, or until `count` are left."""
     totals, sizes = membership(labels) @ vectors, np.bincount(labels[labels != NOISE]).astype(float)
@@ -45,4 +39,10 @@ def merge(vectors: Floats, labels: Indices, count: int | None = None) -> Indices
         joining[kept, joined] = 1
         products, sizes = joining @ products @ joining.T, joining @ sizes
         labels = np.append(joining.argmax(axis=0), NOISE)[labels]
-    return renumbered(labels)
+    return _reassign(vectors, renumbered(labels))
+
+
+def _reassign(vectors: Floats, labels: Indices) -> Indices:
+    """A result that lay between two groups may be nearer to another sense, once the groups are merged."""
+    nearest = best_columns(vectors @ unit(membership(labels) @ vectors).T)
+    return renumbered(np.where(labels == NOISE, NOISE, nearest))

@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from picsense.tasks.naming.labeller import SENSES, SENSES_OF_TEXT, Label, Labeller
-from picsense.tasks.senses.assignment import assign, merge, reassign
+from picsense.tasks.senses.assignment import assign, merge
 from picsense.tasks.senses.phrases import MAX_OVERLAP, Phrases
 from picsense.tasks.senses.results import Results
 from picsense.tasks.senses.spectral import group_phrases
@@ -39,7 +39,7 @@ def sense_labels(results: Results, phrases: Phrases, distances: Floats) -> Indic
     if not len(phrases):
         return np.full(len(results), NOISE)
     centres = unit(sums(phrases.centres, group_phrases(distances)))
-    return reassign(results.vectors, merge(results.vectors, assign(results.vectors, centres), results.senses))
+    return merge(results.vectors, assign(results.vectors, centres), results.senses)
 
 
 def labeller_of(results: Results) -> Labeller:

@@ -22,10 +22,8 @@ WEIGHTS_FILE = Path(__file__).with_name("presence.npz")  # fitted by benchmarks/
 # Centred cosines from which a word, or a phrase, begins to count as another name for its nearest tag.
 SAME_WORD, SAME_PHRASE, SAME_SPAN = 0.35, 0.6, 0.25
 BROADER_LEAD = 0.05  # `autobús` is as like "coach" as "bus", and means the broader
-JARGON = (
-    0.06,
-    0.1,
-)  # cosines with the mean screenshot; the names of things lie below, and software's terms above
+# Cosines with the mean screenshot. The names of things lie below these, and software's terms above.
+JARGON = (0.06, 0.1)
 LEAST_COSINE = 0.05  # the model is fitted above this, as next to nothing is shown below it
 
 

@@ -1,4 +1,4 @@
-"""A stack of pre-norm transformer layers, in two thirds of onnxruntime's time, or less."""
+"""A stack of pre-norm transformer layers, in about two thirds of onnxruntime's time."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache

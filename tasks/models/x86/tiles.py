@@ -17,9 +17,8 @@ VNNI = vector_instructions() == "vnni"
 LANES = 16 if VNNI else 8  # 32-bit words in a register: each is a float, or four bytes
 ROWS, COLUMNS = 14 if VNNI else 4, 2 * LANES  # of a tile, whose sums take 28 of 32 registers, or 8 of 16
 STRETCH = 16  # words whose products are summed in 16 bits, without VNNI
-WORDS_AHEAD = (
-    3 if VNNI else 6
-)  # a step, or a stretch: the tiles of 196 tokens then fetch all of the next COLUMNS
+# A step, or a stretch: the tiles of 196 tokens then fetch all of the next COLUMNS.
+WORDS_AHEAD = 3 if VNNI else 6
 PLACES = list(product(range(ROWS), range(0, COLUMNS, LANES)))
 
 WORD, FLOAT = ir.IntType(32), ir.FloatType()

@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 from picsense.tasks.models.devices import vector_instructions
 from picsense.tasks.models.x86.layers import attention, dense, gelu, norm, packed
-from picsense.tasks.models.x86.tiles import COLUMNS, ROWS
+from picsense.tasks.models.x86.tiles import COLUMNS, ROWS, VNNI
 
 # Without the instructions, picsense does not use these layers either.
 __test__ = bool(vector_instructions())
@@ -21,7 +21,8 @@ def test_a_token_that_peaks_costs_the_others_no_precision():
     x[0], x[1], x[2], weight[0] = 1000 * x[0], 0, np.abs(x[2]), 0
     wanted = x @ weight.T + bias
     errors = np.linalg.norm(dense(x, *packed(weight, bias)) - wanted, axis=1)
-    assert (errors < 0.03 * np.linalg.norm(wanted, axis=1)).all()
+    most = 0.02 if VNNI else 0.03  # without it, weights have seven bits
+    assert (errors < most * np.linalg.norm(wanted, axis=1)).all()
 
 
 @pytest.mark.parametrize("held", [1, 2, 3, 4, 8, 16, 64, 256])
