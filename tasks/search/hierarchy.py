@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from picsense.storage import indexing, postings
 from picsense.storage.database import Database
@@ -32,6 +33,9 @@ from picsense.tasks.visual.groups import Grouping, group_images
 DEFAULT_LIMIT = 1000
 LARGEST_LIMIT = 20_000
 MOST_REWORDED = 40_000  # bytes in all results' passages; embedding them again takes about half a second
+
+# A query's matrices are small, and on a busy machine BLAS's threads wait for each other ten times as long as they work.
+_one_blas_thread = threadpool_limits.wrap(1, "blas")
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Retrieved:
     estimated: bool = False
 
 
+@_one_blas_thread
 def retrieve(
     index: Index,
     query: Query,
@@ -164,6 +169,7 @@ class Hierarchy:
     senses: list[Sense]
 
 
+@_one_blas_thread
 def organise(results: Results, steps: Steps = STEPS) -> Hierarchy:
     """The one way from results to senses: a search, `cluster` and a saved query all take it."""
     phrases = steps.psrc(results)
