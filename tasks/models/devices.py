@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+COMPILED = ("vnni", "avx2")  # the precisions whose layers run in the package `x86`
 ERRORS_ONLY = 3
 # Seven bits: x86 chips without VNNI add pairs of byte products in 16 bits, which eight would overflow.
 WEIGHT_RANGE = 64

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from picsense.tasks.models.graph import Graph, Precision
 
 GRAPH_FILE = "encoder.onnx"
-GRAPH_VERSION = 3  # raise it when any model's graph is built differently
+GRAPH_VERSION = 4  # raise it when any model's graph is built differently
 GPU_BATCH = 32
 
 _loading = Lock()
@@ -48,6 +48,10 @@ class OnnxModel[Item](ABC):
     @abstractmethod
     def prepare(self, item: Item) -> NDArray[Any]: ...
 
+    def finish(self, output: Vectors) -> Vectors:
+        """From the graph's output to the embedding."""
+        return output
+
     @property
     def name(self) -> str:
         return self.checkpoint.repository
@@ -65,9 +69,13 @@ class OnnxModel[Item](ABC):
     def fastest(self) -> Precision:
         return "int8"
 
+    @property
+    def used_precision(self) -> Precision:
+        return self.precision or self.fastest
+
     def install(self, report: Report | None = None) -> Path:
         """The folder that holds the graph."""
-        precision = self.precision or self.fastest
+        precision = self.used_precision
         name = f"{self.name}@{self.revision}--{type(self).__name__}--{precision}--v{GRAPH_VERSION}"
         return cached_folder(name, partial(self._convert, precision, report))
 
@@ -78,7 +86,7 @@ class OnnxModel[Item](ABC):
             session = _session(self)
 
         def run(*inputs: NDArray[Any]) -> Vectors:
-            return session.run(None, {"input": np.stack(inputs)})[0].reshape(-1, self.width)
+            return self.finish(session.run(None, {"input": np.stack(inputs)})[0]).reshape(-1, self.width)
 
         parts: Iterator[Vectors]
         if self.provider == CUDA:  # the cores prepare the next items while the card works

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.tasks.models.cache import Checkpoint
+from picsense.tasks.models.devices import COMPILED, vector_instructions
 from picsense.tasks.models.interface import Vectors
 from picsense.tasks.models.runtime import OnnxModel
 
 if TYPE_CHECKING:
-    from picsense.tasks.models.graph import Graph
+    from picsense.tasks.models.graph import Array, Graph, Precision
+    from picsense.tasks.models.x86.encoder import Layer
 
 TOKENIZER_FILE = "tokenizer.json"
 MAX_TOKENS = 128  # the length that both models were trained on
@@ -32,6 +34,10 @@ class MiniLM(OnnxModel[str]):
     width = 384
     extra_files = (TOKENIZER_FILE,)
 
+    @property
+    def fastest(self) -> Precision:
+        return vector_instructions() or "int8"
+
     def embed(self, batch: Sequence[str]) -> Vectors:
         """A text that repeats is embedded once."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(batch))}
@@ -42,8 +48,17 @@ class MiniLM(OnnxModel[str]):
             tokenizer = _tokenizer(self)
         return np.array(tokenizer.encode(item[: MAX_TOKENS * CHARACTERS_A_TOKEN]).ids, np.int64)
 
+    def finish(self, output: Vectors) -> Vectors:
+        """The mean of the last layer."""
+        [tokens] = output
+        if self.used_precision in COMPILED:
+            from picsense.tasks.models.x86.encoder import encode_words, load_layers
+
+            tokens = encode_words(tokens, load_layers(self.install()), HEADS, EPSILON)
+        return tokens.mean(axis=0)
+
     def build(self, graph: Graph) -> None:
-        """Token ids in; the mean of the last layer out."""
+        """Token ids in; a vector for each out. On x86, the layers are left to `finish`."""
 
         def linear(x: str, name: str) -> str:
             return graph.linear(x, *graph.layer(name))
@@ -56,14 +71,37 @@ class MiniLM(OnnxModel[str]):
         used_places = graph.add("Slice", places, np.array([0]), graph.add("Shape", "input", start=1))
         words = graph.lookup("input", "embeddings.word_embeddings.weight")
         x = add_and_norm(words, used_places, "embeddings")
-        for number in range(self.layers):
-            layer = f"encoder.layer.{number}"
+        layers = [f"encoder.layer.{number}" for number in range(self.layers)]
+        if graph.precision in COMPILED:
+            from picsense.tasks.models.x86.encoder import save_layers
+
+            save_layers(graph.folder, (_packed_layer(graph, layer) for layer in layers))
+            layers = []
+        for layer in layers:
             query, key, value = (linear(x, f"{layer}.attention.self.{n}") for n in ("query", "key", "value"))
             attended = linear(graph.attention(query, key, value, HEADS), f"{layer}.attention.output.dense")
             x = add_and_norm(x, attended, f"{layer}.attention.output")
             wide = graph.add("Gelu", linear(x, f"{layer}.intermediate.dense"))
             x = add_and_norm(x, linear(wide, f"{layer}.output.dense"), f"{layer}.output")
-        graph.save(np.int64, ["tokens"], graph.add("ReduceMean", x, np.array([1])))
+        graph.save(np.int64, ["tokens"], x)
+
+
+def _packed_layer(graph: Graph, name: str) -> Layer:
+    from picsense.tasks.models.x86.encoder import packed_qkv
+    from picsense.tasks.models.x86.layers import packed
+
+    def layer(part: str) -> tuple[Array, Array]:
+        return graph.layer(f"{name}.{part}")
+
+    return {
+        "qkv": packed_qkv((layer(f"attention.self.{n}") for n in ("query", "key", "value")), HEADS),
+        "out": packed(*layer("attention.output.dense")),
+        "norm1": layer("attention.output.LayerNorm"),
+        "fc1": packed(*layer("intermediate.dense")),
+        "gelu": (np.ones_like(layer("intermediate.dense")[1]),),
+        "fc2": packed(*layer("output.dense")),
+        "norm2": layer("output.LayerNorm"),
+    }
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsense.tasks.models.cache import Checkpoint
-from picsense.tasks.models.devices import CUDA, best_provider, vector_instructions
+from picsense.tasks.models.devices import COMPILED, CUDA, best_provider, vector_instructions
 from picsense.tasks.models.runtime import OnnxModel
 from picsense.tasks.threads import CORES
 
@@ -26,7 +26,6 @@ MID_GREY = np.array(127.5)
 TOKENS, PAD, END = 64, 0, 1
 MAX_CHARACTERS = 16 * TOKENS  # spares the tokenizer text that would be cut anyway
 TOKENIZER_FILE = "tokenizer.model"
-COMPILED = ("vnni", "avx2")
 PEAKS_FILE = Path(__file__).with_name("siglip_peaks.npz")  # fitted by benchmarks/siglip_peaks.py
 TEXT_GATE_FILE = Path(__file__).with_name("siglip_text_gate.json")  # fitted by benchmarks/ocr_gate.py
 # In int8, these two would cause as much error as all the other layers together.
@@ -48,12 +47,12 @@ class PictureTower(OnnxModel["Image"]):
         from PIL.Image import Resampling
 
         pixels = np.asarray(item.convert("RGB").resize((SIDE, SIDE), Resampling.BILINEAR))
-        if (self.precision or self.fastest) not in COMPILED:
+        if self.used_precision not in COMPILED:
             return pixels
-        from picsense.tasks.models.x86.encoder import encode, load_layers
+        from picsense.tasks.models.x86.encoder import encode_patches, load_layers
 
         patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(GRID**2, -1)
-        return encode(patches / np.float32(MID_GREY) - 1, load_layers(self.install()), HEADS, EPSILON)
+        return encode_patches(patches / np.float32(MID_GREY) - 1, load_layers(self.install()), HEADS, EPSILON)
 
     def build(self, graph: Graph) -> None:
         """RGB bytes in; the attention head's pooling of the patches out.
@@ -142,6 +141,7 @@ class Layers:
 
     def packed_block(self, name: str) -> Layer:
         """The same layer's weights, as the compiled encoder takes them."""
+        from picsense.tasks.models.x86.encoder import packed_qkv
         from picsense.tasks.models.x86.layers import packed
 
         def layer(part: str) -> tuple[Array, Array]:
@@ -151,12 +151,9 @@ class Layers:
             return packed(weight * gain, bias)
 
         first, second, wide = (self.gain(f"{name}.{n}") for n in ("layer_norm1", "layer_norm2", "mlp.fc2"))
-        query, key, value = (layer(f"self_attn.{n}_proj") for n in "qkv")
-        scaled = (one / (WIDTH / HEADS) ** 0.5 for one in query)
-        weight, bias = map(np.concatenate, zip(scaled, key, value, strict=True))
         return {
             "norm1": tuple(one / first for one in layer("layer_norm1")),
-            "qkv": smoothed(weight, bias, first),
+            "qkv": packed_qkv((layer(f"self_attn.{n}_proj") for n in "qkv"), HEADS, first),
             "out": packed(*layer("self_attn.out_proj")),
             "norm2": tuple(one / second for one in layer("layer_norm2")),
             "fc1": smoothed(*layer("mlp.fc1"), second),

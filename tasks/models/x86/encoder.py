@@ -1,4 +1,4 @@
-"""A stack of pre-norm transformer layers, in about two thirds of onnxruntime's time."""
+"""Stacks of transformer layers, in about two thirds of onnxruntime's time."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -8,10 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from picsense.tasks.models.x86.layers import Floats, attention, dense, gelu, multiply, norm
+from picsense.tasks.models.x86.layers import Floats, attention, dense, gelu, multiply, norm, packed
+from picsense.tasks.models.x86.tiles import ROWS
 
-type Layer = Mapping[str, tuple[NDArray[Any], ...]]
+type Step = tuple[NDArray[Any], ...]
+type Layer = Mapping[str, Step]
 """By the name of each step, the arrays that it takes."""
+
+
+def packed_qkv(parts: Iterable[tuple[Floats, Floats]], heads: int, gain: Floats | float = 1) -> Step:
+    """The query's, key's and value's weights and biases as one dense layer, in the form that `attention` takes."""
+    query, key, value = parts
+    scaled = (one / (len(one) / heads) ** 0.5 for one in query)
+    weight, bias = map(np.concatenate, zip(scaled, key, value, strict=True))
+    return packed(weight * gain, bias)
 
 
 def save_layers(folder: Path, layers: Iterable[Layer]) -> None:
@@ -23,7 +33,7 @@ def save_layers(folder: Path, layers: Iterable[Layer]) -> None:
 
 @cache
 def load_layers(folder: Path) -> list[Layer]:
-    layers: dict[str, dict[str, tuple[NDArray[Any], ...]]] = {}
+    layers: dict[str, dict[str, Step]] = {}
     for file in sorted(folder.glob("*.npy")):
         number, step, _ = file.name.split("-")
         layer = layers.setdefault(number, {})
@@ -31,7 +41,8 @@ def load_layers(folder: Path) -> list[Layer]:
     return list(layers.values())
 
 
-def encode(patches: Floats, layers: list[Layer], heads: int, epsilon: float) -> Floats:
+def encode_patches(patches: Floats, layers: list[Layer], heads: int, epsilon: float) -> Floats:
+    """As a vision transformer does, with each norm before its step."""
     stem, *blocks = layers
     kernel, offsets = stem["patches"]
     x = np.empty_like(offsets)
@@ -39,7 +50,18 @@ def encode(patches: Floats, layers: list[Layer], heads: int, epsilon: float) -> 
     x += offsets
     for block in blocks:
         context = dense(norm(x, epsilon, *block["norm1"]), *block["qkv"])
-        x += dense(attention(context, heads), *block["out"])
+        x += dense(attention(context, heads, len(x)), *block["out"])
         wide = dense(norm(x, epsilon, *block["norm2"]), *block["fc1"])
         x += dense(gelu(wide, *block["gelu"]), *block["fc2"])
     return x
+
+
+def encode_words(words: Floats, layers: list[Layer], heads: int, epsilon: float) -> Floats:
+    """As BERT does, with each norm after its step."""
+    x = np.resize(words, (len(words) + -len(words) % ROWS, words.shape[1]))
+    for block in layers:
+        x += dense(attention(dense(x, *block["qkv"]), heads, len(words)), *block["out"])
+        x = norm(x, epsilon, *block["norm1"])
+        x += dense(gelu(dense(x, *block["fc1"]), *block["gelu"]), *block["fc2"])
+        x = norm(x, epsilon, *block["norm2"])
+    return x[: len(words)]

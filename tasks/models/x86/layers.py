@@ -94,12 +94,12 @@ def gelu(x: Floats, factors: Floats) -> Floats:
 
 
 @_compiled
-def attention(x: Floats, heads: int) -> Floats:
-    """`x` holds each token's query, key and value side by side. The queries are scaled already."""
-    tokens, width = len(x), x.shape[1] // 3
+def attention(x: Floats, heads: int, tokens: int) -> Floats:
+    """`x` holds each token's scaled query, key and value side by side. Rows past `tokens` are padding."""
+    width = x.shape[1] // 3
     size, padded = width // heads, tokens + -tokens % COLUMNS
     keys, values = _empty(size, padded), _empty(tokens, size)
-    scores, out = _empty(tokens, padded), _empty(tokens, width)
+    scores, out = _empty(len(x), padded), _empty(len(x), width)
     for head in range(0, width, size):
         for token in range(padded):
             key = x[token % tokens, width + head :]
@@ -110,8 +110,8 @@ def attention(x: Floats, heads: int) -> Floats:
             for i in range(size):
                 values[token, i] = value[i]
         multiply(x[:, head:], keys, scores)
-        for token in range(tokens):
-            _softmax(scores[token], tokens)
+        for row in range(len(x)):
+            _softmax(scores[row], tokens)
         multiply(scores, values, out[:, head:])
     return out
 

@@ -28,6 +28,7 @@ SENTENCES = REFERENCES["texts"].tolist()
         ("picture tower", replace(PICTURES, precision="int8"), DRAWINGS),
         ("text tower", TEXTS, SENTENCES),
         ("english", ENGLISH, SENTENCES),
+        ("english", replace(ENGLISH, precision="int8"), SENTENCES),
         ("multilingual", MULTILINGUAL, SENTENCES),
     ],
 )
