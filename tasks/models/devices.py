@@ -7,8 +7,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
+type Compiled = Literal["vnni", "avx512", "avx2"]
+
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-COMPILED = ("vnni", "avx2")  # the precisions whose layers run in the package `x86`
+# The precisions whose layers run in the package `x86`, best first, with the feature of the chip that each needs.
+COMPILED: dict[Compiled, str] = {"vnni": "+avx512vnni", "avx512": "+avx512bw", "avx2": "+avx2"}
 ERRORS_ONLY = 3
 # Seven bits: x86 chips without VNNI add pairs of byte products in 16 bits, which eight would overflow.
 WEIGHT_RANGE = 64
@@ -46,13 +49,13 @@ def best_provider() -> str:
 
 
 @cache
-def vector_instructions() -> Literal["vnni", "avx2"] | None:
+def vector_instructions() -> Compiled | None:
     """The best that Numba compiles for here, which its own variables may narrow."""
     from numba.core import codegen, config
 
     chosen = vars(config)["CPU_FEATURES"]
     features = codegen.get_host_cpu_features() if chosen is None else chosen
-    return "vnni" if "+avx512vnni" in features else "avx2" if "+avx2" in features else None
+    return next((name for name, feature in COMPILED.items() if feature in features), None)
 
 
 def _cuda_failure() -> str | None:

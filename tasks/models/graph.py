@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from picsense.tasks.models.devices import WEIGHT_RANGE
+from picsense.tasks.models.devices import WEIGHT_RANGE, Compiled
 
 FUSED = "com.microsoft"  # the domain of onnxruntime's own operators
 OPSETS = {"": 20, FUSED: 1}
@@ -17,8 +17,8 @@ IR_VERSION = 10
 PAGE = 65_536  # bytes; constants this large lie in a file of their own, aligned so that it can be mapped
 ROWS_AT_ONCE = 8192
 
-Precision = Literal["int8", "vnni", "avx2", "float16", "float32"]
-"""`vnni` and `avx2` are int8 too, but leave all that they can to the loops in the package `x86`."""
+type Precision = Literal["int8", "float16", "float32"] | Compiled
+"""The compiled ones are int8 too, but leave all that they can to the loops in the package `x86`."""
 Array = NDArray[Any]
 Value = str | Array
 """The name of an earlier node's output, or a constant."""

@@ -1,4 +1,4 @@
-"""Matrix products for chips with AVX-512 VNNI or AVX2, one tile of the result at a time (Goto and van de Geijn, 2008).
+"""Matrix products for chips with AVX-512 or AVX2, one tile of the result at a time (Goto and van de Geijn, 2008).
 
 A tile's sums stay in registers. No compiler finds this loop by itself, so it is written in LLVM's own terms.
 """
@@ -14,11 +14,17 @@ from numba.core import cgutils
 from picsense.tasks.models.devices import vector_instructions
 
 VNNI = vector_instructions() == "vnni"
-LANES = 16 if VNNI else 8  # 32-bit words in a register: each is a float, or four bytes
-ROWS, COLUMNS = 14 if VNNI else 4, 2 * LANES  # of a tile, whose sums take 28 of 32 registers, or 8 of 16
+# The 32-bit words in a register, each a float or four bytes; a tile's rows, so that its sums fit the registers; and
+# the words to fetch in a step or a stretch, so that the tiles of 196 tokens fetch all of the next COLUMNS.
+LANES, ROWS, WORDS_AHEAD = {"vnni": (16, 14, 3), "avx512": (16, 7, 16)}.get(
+    vector_instructions() or "", (8, 4, 6)
+)
+COLUMNS = 2 * LANES
 STRETCH = 16  # words whose products are summed in 16 bits, without VNNI
-# A step, or a stretch: the tiles of 196 tokens then fetch all of the next COLUMNS.
-WORDS_AHEAD = 3 if VNNI else 6
+MULTIPLY_BYTES, MULTIPLY_HALVES = {
+    16: ("x86.avx512.pmaddubs.w.512", "x86.avx512.pmaddw.d.512"),
+    8: ("x86.avx2.pmadd.ub.sw", "x86.avx2.pmadd.wd"),
+}[LANES]
 PLACES = list(product(range(ROWS), range(0, COLUMNS, LANES)))
 
 WORD, FLOAT = ir.IntType(32), ir.FloatType()
@@ -80,7 +86,7 @@ def _add_bytes(builder: Any, sums: Any, left: Any, right: Any) -> Any:
 def _add_pairs(builder: Any, sums: Any, left: Any, right: Any) -> Any:
     """To each half of a lane, the two products of its bytes."""
     operands = (builder.bitcast(one, BYTES) for one in (left, right))
-    return builder.add(sums, _call(builder, "x86.avx2.pmadd.ub.sw", *operands, result=HALVES))
+    return builder.add(sums, _call(builder, MULTIPLY_BYTES, *operands, result=HALVES))
 
 
 def _sums(
@@ -112,7 +118,7 @@ def _sums_by_stretches(builder: Any, left: Matrix, right: Matrix, ahead: Any) ->
         starts = [builder.bitcast(panel.load(0, column), HALVES) for _, column in PLACES]
         halves = _sums(builder, codes, panel.part(1, 0, STRETCH), starts, _add_pairs)
         for total, half in zip(sums, halves, strict=True):
-            widened = _call(builder, "x86.avx2.pmadd.wd", half, HALVES(1), result=WORDS)
+            widened = _call(builder, MULTIPLY_HALVES, half, HALVES(1), result=WORDS)
             builder.store(builder.add(builder.load(total), widened), total)
     return list(map(builder.load, sums))
 
