@@ -16,14 +16,15 @@ ENGLISH = Lexicon(("en",))
 OTHERS = [("", "horse")] * 10
 
 
-def labels(*clusters):
+def labels(*clusters, query=()):
     """A cluster is a list of (caption, the name that the picture shows)."""
     captions, shown = zip(*(picture for cluster in clusters for picture in cluster), strict=True)
     tags = np.zeros((len(shown), len(vocabulary())), np.float32)
     tags[range(len(shown)), [vocabulary().named(name)[0] for name in shown]] = 1
-    tokens = Tokens.read(Passages.read(list(map(split_words, captions)), ENGLISH))
+    tokens = Tokens.read(Passages.read(list(map(split_words, captions)), ENGLISH), ENGLISH.codes(query))
+    names = Names(tokens, ENGLISH, csr_array(tags), query)
     places = np.split(np.arange(len(shown)), np.cumsum(list(map(len, clusters)))[:-1])
-    return [label.text for label in TOPICS(Names(tokens, ENGLISH, csr_array(tags)), places)]
+    return [label.text for label in TOPICS(names, places, " ".join(query))]
 
 
 def each(caption, names):
@@ -63,3 +64,9 @@ def test_a_word_is_not_taken_for_the_thing_that_no_picture_shows():
 def test_a_phrase_stands_for_its_part():
     texts = each("Text management", UNLIKE) + each("Management", "hammer")
     assert labels(texts, each("Text", UNLIKE)[:3] + OTHERS * 2)[0] == "Text management"
+
+
+@pytest.mark.parametrize(("times", "label"), [(1, "violin"), (2, "Harbour")])
+def test_a_word_that_a_few_passages_share_does_not_rename_what_was_asked_for(times, label):
+    violins = (each("Harbour", "violin") * 4 + each("", "violin")) * times
+    assert labels(violins, OTHERS, query=["violin"])[0] == label

@@ -9,7 +9,7 @@ import onnx
 import pytest
 from PIL import Image
 
-from picsense.tasks.models import devices
+from picsense.tasks.models import devices, runtime, siglip
 from picsense.tasks.models.runtime import GRAPH_FILE
 from picsense.tasks.models.sentences import ENGLISH, MULTILINGUAL
 from picsense.tasks.models.siglip import PICTURES, TEXTS
@@ -39,11 +39,12 @@ def test_vectors_are_the_published_models(name, model, items):
     assert model.embed([]).shape == (0, model.width)
 
 
-def test_the_gpus_graph_takes_batches_and_gives_the_same_vectors():
-    tower = replace(PICTURES, precision="float16")
-    session = devices.open_session(tower.install() / GRAPH_FILE)
-    (vectors,) = session.run(None, {"input": np.array([tower.prepare(one) for one in DRAWINGS])})
-    assert np.vecdot(unit(vectors[:, 0]), unit(REFERENCES["picture tower"])).min() > 0.999
+def test_the_gpus_batches_give_the_same_vectors(monkeypatch):
+    """All is as with a card, but that the processor runs the graph."""
+    monkeypatch.setattr(siglip, "best_provider", lambda: devices.CUDA)
+    monkeypatch.setattr(runtime, "_session", lambda model: devices.open_session(model.install() / GRAPH_FILE))
+    monkeypatch.setattr(runtime, "GPU_BATCH", len(DRAWINGS) - 1)
+    assert np.vecdot(PICTURES.embed(DRAWINGS), unit(REFERENCES["picture tower"])).min() > 0.999
 
 
 def test_no_pair_of_products_overflows_16_bits_on_a_chip_without_vnni():
