@@ -27,12 +27,13 @@ class ProgressNote:
     """For the holder of the writer's lock."""
 
     def __init__(self, layout: Layout) -> None:
-        self._path, self._stage, self._written = layout.progress, "", 0.0
+        self._path, self._task, self._written = layout.progress, ("", False), 0.0
 
     def write(self, stage: str, done: int, total: int | None) -> None:
-        if stage != self._stage or time.monotonic() - self._written >= SECONDS_APART:
+        task = stage, total is not None
+        if task != self._task or time.monotonic() - self._written >= SECONDS_APART:
             write_whole(self._path, json.dumps([stage, done, total, os.getpid()]).encode())
-            self._stage, self._written = stage, time.monotonic()
+            self._task, self._written = task, time.monotonic()
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
