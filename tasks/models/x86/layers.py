@@ -1,4 +1,4 @@
-"""A transformer's layers as compiled loops. Tokens come in multiples of ROWS, and widths of 64.
+"""A transformer's layers as compiled loops. Rows come in multiples of ROWS, and widths of 64.
 
 Rows are taken by index, as Numba does not know that those of an iterator are contiguous.
 """

@@ -1,6 +1,7 @@
 """Matrix products for chips with AVX-512 or AVX2, one tile of the result at a time (Goto and van de Geijn, 2008).
 
 A tile's sums stay in registers. No compiler finds this loop by itself, so it is written in LLVM's own terms.
+It is compiled into `layers`, and Numba's cache watches only that file, so a change here needs one there.
 """
 
 from copy import copy
@@ -13,18 +14,14 @@ from numba.core import cgutils
 
 from picsense.tasks.models.devices import vector_instructions
 
-VNNI = vector_instructions() == "vnni"
-# The 32-bit words in a register, each a float or four bytes; a tile's rows, so that its sums fit the registers; and
-# the words to fetch in a step or a stretch, so that the tiles of 196 tokens fetch all of the next COLUMNS.
-LANES, ROWS, WORDS_AHEAD = {"vnni": (16, 14, 3), "avx512": (16, 7, 16)}.get(
-    vector_instructions() or "", (8, 4, 6)
-)
-COLUMNS = 2 * LANES
+# By instruction set: the 32-bit words in a register, each a float or four bytes; the rows of a tile whose sums fit the
+# registers; and the words to fetch at each step or stretch, so that the tiles of 196 tokens fetch the next COLUMNS.
+SHAPES = {"vnni": (16, 14, 3), "avx512": (16, 7, 20), "avx2": (8, 4, 6)}
+LANES, ROWS, WORDS_AHEAD = SHAPES[vector_instructions() or "avx2"]
+VNNI, COLUMNS = vector_instructions() == "vnni", 2 * LANES
 STRETCH = 16  # words whose products are summed in 16 bits, without VNNI
-MULTIPLY_BYTES, MULTIPLY_HALVES = {
-    16: ("x86.avx512.pmaddubs.w.512", "x86.avx512.pmaddw.d.512"),
-    8: ("x86.avx2.pmadd.ub.sw", "x86.avx2.pmadd.wd"),
-}[LANES]
+MULTIPLY_BYTES = "x86.avx512.pmaddubs.w.512" if LANES == 16 else "x86.avx2.pmadd.ub.sw"
+MULTIPLY_HALVES = "x86.avx512.pmaddw.d.512" if LANES == 16 else "x86.avx2.pmadd.wd"
 PLACES = list(product(range(ROWS), range(0, COLUMNS, LANES)))
 
 WORD, FLOAT = ir.IntType(32), ir.FloatType()
