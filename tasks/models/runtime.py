@@ -41,6 +41,8 @@ class OnnxModel[Item](ABC):
     """Those of the checkpoint that `prepare` needs. They are kept in `folder`."""
     threads: ClassVar[int] = 1
     """That share one item. Each has an item of its own, unless items come singly."""
+    together: ClassVar[int] = 1
+    """The items that `finish` is given at once, on a CPU."""
 
     @abstractmethod
     def build(self, graph: Graph) -> None: ...
@@ -48,9 +50,9 @@ class OnnxModel[Item](ABC):
     @abstractmethod
     def prepare(self, item: Item) -> NDArray[Any]: ...
 
-    def finish(self, output: Vectors) -> Vectors:
-        """From the graph's output to the embedding."""
-        return output
+    def finish(self, outputs: Sequence[Vectors]) -> Vectors:
+        """From the rows that the graph gives for each of some items to their embeddings."""
+        return np.concatenate(outputs)
 
     @property
     def name(self) -> str:
@@ -86,13 +88,14 @@ class OnnxModel[Item](ABC):
             session = _session(self)
 
         def run(*inputs: NDArray[Any]) -> Vectors:
-            return self.finish(session.run(None, {"input": np.stack(inputs)})[0]).reshape(-1, self.width)
+            return session.run(None, {"input": np.stack(inputs)})[0].reshape(-1, self.width)
 
         parts: Iterator[Vectors]
         if self.provider == CUDA:  # the cores prepare the next items while the card works
             parts = starmap(run, batched(in_threads(self.prepare, batch), GPU_BATCH, strict=False))
         else:  # a quantised layer takes its range from all that it is given, so each item goes alone
-            parts = in_threads(lambda item: run(self.prepare(item)), batch)
+            lots = list(batched(batch, self.together, strict=False))
+            parts = in_threads(lambda lot: self.finish([run(self.prepare(item)) for item in lot]), lots)
         vectors = np.concatenate(list(parts))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 

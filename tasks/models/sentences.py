@@ -33,6 +33,7 @@ class MiniLM(OnnxModel[str]):
 
     width = 384
     extra_files = (TOKENIZER_FILE,)
+    together = 4
 
     @property
     def fastest(self) -> Precision:
@@ -48,14 +49,13 @@ class MiniLM(OnnxModel[str]):
             tokenizer = _tokenizer(self)
         return np.array(tokenizer.encode(item[: MAX_TOKENS * CHARACTERS_A_TOKEN]).ids, np.int64)
 
-    def finish(self, output: Vectors) -> Vectors:
+    def finish(self, outputs: Sequence[Vectors]) -> Vectors:
         """The mean of the last layer."""
-        [tokens] = output
         if self.used_precision in COMPILED:
-            from picsense.tasks.models.x86.encoder import encode_words, load_layers
+            from picsense.tasks.models.x86.encoder import encode_texts, load_layers
 
-            tokens = encode_words(tokens, load_layers(self.install()), HEADS, EPSILON)
-        return tokens.mean(axis=0)
+            outputs = encode_texts(outputs, load_layers(self.install()), HEADS, EPSILON)
+        return np.array([tokens.mean(axis=0) for tokens in outputs])
 
     def build(self, graph: Graph) -> None:
         """Token ids in; a vector for each out. On x86, the layers are left to `finish`."""

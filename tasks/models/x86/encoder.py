@@ -1,7 +1,8 @@
 """Stacks of transformer layers, in about two thirds of onnxruntime's time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 from typing import Any
 
@@ -50,18 +51,24 @@ def encode_patches(patches: Floats, layers: list[Layer], heads: int, epsilon: fl
     x += offsets
     for block in blocks:
         context = dense(norm(x, epsilon, *block["norm1"]), *block["qkv"])
-        x += dense(attention(context, heads, len(x)), *block["out"])
+        x += dense(attention(context, heads), *block["out"])
         wide = dense(norm(x, epsilon, *block["norm2"]), *block["fc1"])
         x += dense(gelu(wide, *block["gelu"]), *block["fc2"])
     return x
 
 
-def encode_words(words: Floats, layers: list[Layer], heads: int, epsilon: float) -> Floats:
-    """As BERT does, with each norm after its step."""
-    x = np.resize(words, (len(words) + -len(words) % ROWS, words.shape[1]))
+def encode_texts(texts: Sequence[Floats], layers: list[Layer], heads: int, epsilon: float) -> list[Floats]:
+    """As BERT does, with each norm after its step. The texts share each pass over the weights, and nothing else."""
+    ends = [0, *accumulate(map(len, texts))]
+    spans = list(starmap(slice, pairwise(ends)))
+    x = np.pad(np.concatenate(texts), ((0, -ends[-1] % ROWS), (0, 0)))
+    attended = np.zeros_like(x)
     for block in layers:
-        x += dense(attention(dense(x, *block["qkv"]), heads, len(words)), *block["out"])
+        context = dense(x, *block["qkv"])
+        for span in spans:
+            attended[span] = attention(context[span], heads)
+        x += dense(attended, *block["out"])
         x = norm(x, epsilon, *block["norm1"])
         x += dense(gelu(dense(x, *block["fc1"]), *block["gelu"]), *block["fc2"])
         x = norm(x, epsilon, *block["norm2"])
-    return x[: len(words)]
+    return [x[span] for span in spans]

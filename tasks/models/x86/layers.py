@@ -94,26 +94,30 @@ def gelu(x: Floats, factors: Floats) -> Floats:
 
 
 @_compiled
-def attention(x: Floats, heads: int, tokens: int) -> Floats:
-    """`x` holds each token's scaled query, key and value side by side. Rows past `tokens` are padding."""
-    width = x.shape[1] // 3
-    size, padded = width // heads, tokens + -tokens % COLUMNS
-    keys, values = _empty(size, padded), _empty(tokens, size)
-    scores, out = _empty(len(x), padded), _empty(len(x), width)
+def attention(x: Floats, heads: int) -> Floats:
+    """`x` holds each token's scaled query, key and value side by side, for any number of tokens."""
+    tokens, width = len(x), x.shape[1] // 3
+    size, rows, columns = width // heads, tokens + -tokens % ROWS, tokens + -tokens % COLUMNS
+    queries, keys, values = _empty(rows, size), _empty(size, columns), _empty(tokens, size)
+    scores, out = _empty(rows, columns), _empty(rows, width)
     for head in range(0, width, size):
-        for token in range(padded):
-            key = x[token % tokens, width + head :]
-            for i in range(size):
-                keys[i, token] = key[i]
+        _fill(queries, x, head)
+        _fill(keys.T, x, width + head)
+        _fill(values, x, 2 * width + head)
+        multiply(queries, keys, scores)
         for token in range(tokens):
-            value = x[token, 2 * width + head :]
-            for i in range(size):
-                values[token, i] = value[i]
-        multiply(x[:, head:], keys, scores)
-        for row in range(len(x)):
-            _softmax(scores[row], tokens)
+            _softmax(scores[token], tokens)
         multiply(scores, values, out[:, head:])
-    return out
+    return out[:tokens]
+
+
+@_compiled
+def _fill(part: Floats, x: Floats, start: int) -> None:
+    """With the columns of `x` from `start`. Its rows repeat where there are too few."""
+    for row in range(len(part)):
+        values = x[row % len(x), start:]
+        for i in range(part.shape[1]):
+            part[row, i] = values[i]
 
 
 @_compiled

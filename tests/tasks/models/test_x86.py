@@ -36,10 +36,10 @@ def test_no_sum_overflows_where_inputs_and_weights_agree(held):
 @pytest.mark.parametrize("sharpness", [0.1, 10])
 @pytest.mark.parametrize("tokens", [1, 2 * ROWS + 1, 3 * ROWS])
 def test_attention_ignores_its_padding(sharpness, tokens):
-    x = sharpness * normal(3 * ROWS, 6 * COLUMNS)
-    query, key, value = x[:tokens].reshape(tokens, 3, 2, COLUMNS).transpose(1, 2, 0, 3)
+    x = sharpness * normal(tokens, 6 * COLUMNS)
+    query, key, value = x.reshape(tokens, 3, 2, COLUMNS).transpose(1, 2, 0, 3)
     wanted = np.hstack(softmax(query @ key.mT, axis=-1) @ value)
-    assert attention(x, 2, tokens)[:tokens] == pytest.approx(wanted, abs=1e-3 * sharpness)
+    assert attention(x, 2) == pytest.approx(wanted, abs=1e-3 * sharpness)
 
 
 def test_gelu_and_norm_hold_far_from_zero():
