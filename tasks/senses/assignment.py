@@ -4,7 +4,7 @@ import numpy as np
 
 from picsense.tasks.vectors import NOISE, Floats, Indices, best_columns, membership, renumbered, unit
 
-SAME_SENSE = 0.34
+SAME_SENSE = 0.33
 # Large groups are more often facets of one sense, such as a film's reviews and its cast, than small ones are.
 SMALLER_BONUS, LARGER_BONUS = 0.2, 0.1
 LEAST_LIKENESS = 0.6
