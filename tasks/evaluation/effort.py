@@ -67,7 +67,7 @@ def _interfaces(results: Results) -> dict[str, list[list[int]]]:
     return {
         "ranked list": [ranking],
         "IGroup": [ranking, *(np.flatnonzero(row).tolist() for row in phrases.holders[:FLAT_PHRASES])],
-        "HiCluster": [ranking, *(list(map(int, each.images)) for each in clickable)],  # type: ignore[attr-defined]
+        "HiCluster": [ranking, *(list(map(int, each.images)) for each in clickable)],
     }
 
 
