@@ -48,7 +48,7 @@ def adding(bench: Bench) -> Iterator[str]:
 
 
 def million(bench: Bench) -> Iterator[str]:
-    """Searches in 1,000,000 images, beside themselves in 10,000."""
+    """Searches in a large collection, beside themselves in 10,000."""
     for size in (10_000, LARGE):
         yield from (f"{size:,}: {line}" for line in _searching(bench, size))
 
@@ -81,8 +81,8 @@ def _recalls(collection: Collection) -> Iterator[tuple[str, float]]:
         for text in ("animaux", "a red motorbike", "musical instruments", "a drawing"):
             query = index.read(f"{text} {ending}")
             exact = index.match(query)
-            best = np.sort(exact.scores[exact.found])[-RESULTS:]
-            found = exact.scores[index.rank(query, RESULTS).entries]
+            best = np.sort(exact.scores(np.flatnonzero(exact.found)))[-RESULTS:]
+            found = exact.scores(np.array(index.rank(query, RESULTS).entries, np.intp))
             shares.append(np.count_nonzero(found >= best[0]) / len(best) if len(best) else 1)
         yield name, np.mean(shares[-4:])
     neighbours, shares = index.neighbours, []

@@ -33,7 +33,8 @@ class Content:
 
         Those that only resemble what a name or a technical term stands for are mentions.
         """
-        found, scores, complete = np.zeros(len(among), bool), np.zeros(len(among), np.float32), True
+        found, near = np.zeros((2, len(among)), bool)
+        scores, complete = np.zeros(len(among), np.float32), True
         many = most is not None and np.count_nonzero(among) > most
         for concept in _concepts(text) if among.any() else []:
             if most and many:
@@ -43,11 +44,11 @@ class Content:
             odds = self._odds(concept, entries)
             doubt = max(may_be_name, presence().jargon(concept))
             shown = odds > doubt * (1 - concept.sameness) * NAME_ODDS
-            found[entries[shown]] = True
+            found[entries[shown]] = near[entries[odds > 0]] = True
             complete &= not (many and shown[-len(odds) // 10 :].any())
             weight = UNKNOWN_WEIGHT + concept.sameness * (KNOWN_WEIGHT - UNKNOWN_WEIGHT)
             scores[entries] = np.maximum(scores[entries], weight * expit(odds / ODDS_SCALE) * (odds > 0))
-        return Matches(found, scores > 0, scores, complete)
+        return Matches(found, near, scores.take, complete)
 
     def _odds(self, concept: Concept, entries: Indices) -> NDArray[np.float32]:
         keys = self._neighbours.keys(entries)

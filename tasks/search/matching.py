@@ -60,7 +60,7 @@ class Index:
         """Its time does not grow with the number of results, which a sample tells where they are very many."""
         matches = self.match(query, most=max(PICTURES_LOOKED_AT, 4 * limit))
         found, near = (np.flatnonzero(mask) for mask in (matches.found, matches.mentions))
-        best, nearest = (self._best(entries, matches.scores, limit) for entries in (found, near))
+        best, nearest = (self._best(entries, matches.scores(entries), limit) for entries in (found, near))
         total = len(found) if matches.complete else len(found) + self._missed(query, matches.found)
         return Ranking(best, total, nearest, len(near), estimated=not matches.complete)
 
@@ -84,9 +84,7 @@ class Index:
                 return self._match_all(parts, among, most)
             case Mentions(part, only):
                 matches = self.match(part, among, None if only else most)
-                chosen = matches.mentions if only else matches.near
-                lead = matches.found * (2 * matches.scores.max(initial=0) + 1)
-                return Matches(chosen, chosen, matches.scores + lead, matches.complete)
+                return matches.found_first(matches.mentions if only else matches.near)
 
     def content_words(self, words: Words) -> list[str]:
         """So that `cat on a sofa` finds "the cat's sofa". Quotes make a stop word count."""
@@ -159,7 +157,7 @@ class Index:
         return mask
 
     def _best(self, entries: NDArray[np.intp], scores: NDArray[np.float32], limit: int) -> list[int]:
-        scores = scores[entries] * self._service_boost[entries]
+        scores = scores * self._service_boost[entries]
         if len(entries) > limit:
             contenders = scores >= np.partition(scores, -limit)[-limit]
             entries, scores = entries[contenders], scores[contenders]

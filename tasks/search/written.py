@@ -27,19 +27,24 @@ class WrittenText:
         weights = {field: max(weight, LEAST_WEIGHT) for field, weight in block_weights(store.db).items()}
         del weights["tags"]
         self.size = links.entries
-        self._page_entries = links.block_entries({"page": weights.pop("page")})
-        self._own_entries = links.block_entries(weights, own=True)
-        self._near_entries = links.block_entries(weights, own=False)
+        on_page = links.block_entries({"page": weights.pop("page")})
+        self._entries = (
+            links.block_entries(weights, own=True),
+            links.block_entries(weights, own=False),
+            on_page,
+        )
 
     def match(self, terms: list[str], images: int) -> Matches:
         """Where these terms stand in a row, among so many images."""
         counts, ttf = self._block_counts(terms), np.zeros(self.size, np.float32)
-        np.add.at(ttf, *_spread(self._own_entries, *counts))
-        own = ttf > 0
-        np.add.at(ttf, *_spread(self._near_entries, *counts))
-        idf = np.log1p(images / max(int(np.count_nonzero(ttf)), 1))
-        np.add.at(ttf, *_spread(self._page_entries, *counts))
-        return Matches(own, ttf > 0, np.sqrt(ttf) * np.float32(idf))
+        own, beside, on_page = masks = np.zeros((3, self.size), bool)
+        for mask, links in zip(masks, self._entries, strict=True):
+            entries, amounts = _spread(links, *counts)
+            np.add.at(ttf, entries, amounts)
+            mask[entries[amounts > 0]] = True
+        beside |= own
+        idf = np.float32(np.log1p(images / max(int(np.count_nonzero(beside)), 1)))
+        return Matches(own, beside | on_page, lambda entries: np.sqrt(ttf[entries]) * idf)
 
     def has(self, terms: list[str]) -> bool:
         return bool(len(self._occurrences(terms)))

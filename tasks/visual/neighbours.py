@@ -5,7 +5,7 @@ are nearest until its effort is spent (Sivic and Zisserman, 2003).
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numkong
@@ -17,11 +17,13 @@ from picsense.storage.database import Database
 from picsense.storage.draft import Draft
 from picsense.storage.embeddings import PICTURE, Embeddings
 from picsense.storage.segments import Keys, Segment, Vectors, quantised
+from picsense.tasks.threads import in_threads
 from picsense.tasks.vectors import Indices, Mask, membership, spread, unit
 
 Cosines = NDArray[np.float32]
 
-TEXT_EFFORT = 200_000  # rows read for a query from the text tower, which is far from every picture
+# Rows read. A query from the text tower is far from every picture, and its neighbours lie in many cells.
+TEXT_EFFORT = 400_000
 PICTURE_EFFORT = 30_000
 COPY_CELLS = 8  # of a segment, in which a picture's copies are sought
 LEAST_FOR_CELLS = 5000
@@ -50,7 +52,8 @@ class Neighbours:
         return all_entries
 
     def keys(self, entries: Indices) -> Keys:
-        return self._keys[np.searchsorted(self._shown, entries)]
+        # Given another type, NumPy would convert all that are shown.
+        return self._keys[np.searchsorted(self._shown, np.asarray(entries, self._shown.dtype))]
 
     def images(self, entries: Indices) -> list[str]:
         return list(map(embeddings.image_of, self.keys(entries)))
@@ -84,9 +87,9 @@ class Neighbours:
         share = max(effort, 4 * count) / max(total, 1)
         found, scores = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
         for segment, own, rows in zip(segments, self._entries, candidates, strict=True):
-            for part in _promising(segment, query, rows, share):
-                found.append(own[part])
-                scores.append(_cosines(segment.vectors[part], query))
+            parts = _promising(segment, query, rows, share)
+            found += (own[part] for part in parts)
+            scores += in_threads(partial(_part_cosines, segment, query), parts)
         entries, cosines = np.concatenate(found), np.concatenate(scores)
         wanted = (entries != ABSENT) & (allowed is None or allowed[entries])
         entries, cosines = entries[wanted], cosines[wanted]
@@ -95,6 +98,10 @@ class Neighbours:
             entries, cosines = entries[contenders], cosines[contenders]
         best = np.lexsort((entries, -cosines))[:count]
         return entries[best].astype(np.intp), cosines[best]
+
+
+def _part_cosines(segment: Segment, query: Vectors, part: slice | Indices) -> Cosines:
+    return _cosines(segment.vectors[part], query)
 
 
 def _promising(segment: Segment, query: Vectors, rows: Indices | None, share: float) -> list[slice | Indices]:
