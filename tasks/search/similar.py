@@ -1,5 +1,6 @@
 """Searching by picture."""
 
+import io
 import os
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,10 @@ MOST_SIMILAR = 1000
 
 def embed_picture(db: Database, picture: str | os.PathLike[str] | bytes) -> NDArray[np.float32]:
     """The embedding of a picture that need not be in the collection."""
-    from picsense.tasks.visual.decode import UndecodableError, decode, read_picture
+    from PIL import Image
+
+    from picsense.tasks.visual.decode import UndecodableError, read_picture
+    from picsense.tasks.visual.describe import describe
 
     if not (models := stored_models(db)):
         raise PicsenseError("This collection's pictures are not embedded yet; `picsense run` does that.")
@@ -26,7 +30,8 @@ def embed_picture(db: Database, picture: str | os.PathLike[str] | bytes) -> NDAr
         raise UnknownError(f"{picture} is neither a file nor an image's id; `picsense images` lists the ids.")
     try:
         content = picture if isinstance(picture, bytes) else read_picture(Path(picture))
-        return models.pictures.embed([decode(content).thumbnail])[0]
+        _, thumbnail = describe(content)  # as stored: the model sees a JPEG's artefacts
+        return models.pictures.embed([Image.open(io.BytesIO(thumbnail))])[0]
     except UndecodableError as error:
         raise UsageError(f"That picture cannot be read ({error}); give a JPEG, PNG or the like.") from error
 

@@ -67,10 +67,9 @@ def test_json_has_the_documented_keys(picsense, demo):
 
 def test_similar_takes_an_id_or_a_file(picsense, demo):
     image = next(image for image in picsense("images", "--json") if not image["duplicate_of"])
-    by_id = [found["id"] for found in picsense("similar", image["id"], "--count", "5", "--json")]
-    by_file = [found["id"] for found in picsense("similar", image["original"], "--count", "6", "--json")]
-    assert by_file[0] == image["id"]
-    assert len(set(by_file) & set(by_id)) >= 4  # stored embeddings are rounded, so near ties may swap
+    itself, *others = picsense("similar", image["original"], "--count", "6", "--json")
+    assert itself == {"id": image["id"], "similarity": pytest.approx(1, abs=0.001)}
+    assert others == picsense("similar", image["id"], "--count", "5", "--json")
 
 
 def test_cluster_needs_no_collection(picsense, tmp_path):
